@@ -1,0 +1,1 @@
+//! Answers searches from memory.

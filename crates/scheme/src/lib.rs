@@ -1,0 +1,1 @@
+//! Kinds, their versions and their table columns.

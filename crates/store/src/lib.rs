@@ -1,0 +1,1 @@
+//! The durable record: objects, the change log and checkpoints.

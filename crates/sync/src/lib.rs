@@ -1,0 +1,1 @@
+//! Copies clusters and dumps into the store.
