@@ -1,1 +1,25 @@
 //! Kubernetes objects as JSON bytes, and the vocabulary that the other crates share.
+//!
+//! Does no I/O, and builds no tree of values: everything here reads JSON text in place.
+
+mod change;
+mod codec;
+mod field_path;
+mod health;
+mod ingest;
+pub mod json;
+mod names;
+mod object;
+mod quantity;
+mod resource_type;
+
+pub use change::{Change, Commit, Origin, Revision, Update};
+pub use codec::{Codec, CodecError};
+pub use field_path::{FieldPath, Scanner, SyntaxError};
+pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus};
+pub use ingest::{Ingest, IngestError, IngestRules, Pruning};
+pub use json::Json;
+pub use names::{ClusterName, GroupResource, InvalidClusterName, ObjectKey, Partition, SourceVersion};
+pub use object::{CLUSTER_ANNOTATION, Object};
+pub use quantity::Quantity;
+pub use resource_type::{PrinterColumn, ResourceType, compare_versions};

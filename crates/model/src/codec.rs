@@ -1,0 +1,95 @@
+//! Compresses object bodies one at a time, with a dictionary learnt from others of their type.
+
+use std::cell::RefCell;
+
+use zstd::dict::{DecoderDictionary, EncoderDictionary};
+use zstd::zstd_safe::{self, CCtx, DCtx};
+
+const LEVEL: i32 = 1;
+const DICTIONARY_BYTES: usize = 16 << 10;
+
+thread_local! {
+    static COMPRESSOR: RefCell<(CCtx<'static>, Vec<u8>)> = RefCell::new((CCtx::create(), Vec::new()));
+    static DECOMPRESSOR: RefCell<DCtx<'static>> = RefCell::new(DCtx::create());
+}
+
+/// zstd, with or (by default) without a dictionary.
+#[derive(Default)]
+pub struct Codec {
+    dictionary: Option<(EncoderDictionary<'static>, DecoderDictionary<'static>)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a compressed object could not be processed: {0}")]
+pub struct CodecError(&'static str);
+
+fn zstd_error(code: usize) -> CodecError {
+    CodecError(zstd_safe::get_error_name(code))
+}
+
+impl Codec {
+    /// How much sample text [`Codec::train`] wants. More costs time and gains little.
+    pub const SAMPLE_BYTES: usize = 128 << 10;
+
+    /// A dictionary for bodies like these, or `None` when they are too few to learn from.
+    pub fn train(samples: &[String]) -> Option<Vec<u8>> {
+        let heads = samples.iter().map(|sample| &sample.as_bytes()[..sample.len().min(DICTIONARY_BYTES)]);
+        zstd::dict::from_samples(&heads.collect::<Vec<_>>(), DICTIONARY_BYTES).ok()
+    }
+
+    pub fn with_dictionary(dictionary: &[u8]) -> Result<Self, CodecError> {
+        let damaged = |_| CodecError("its dictionary is damaged");
+        let encoder = EncoderDictionary::try_copy(dictionary, LEVEL).map_err(damaged)?;
+        Ok(Self { dictionary: Some((encoder, DecoderDictionary::try_copy(dictionary).map_err(damaged)?)) })
+    }
+
+    pub fn compress(&self, body: &str) -> Result<Box<[u8]>, CodecError> {
+        COMPRESSOR.with_borrow_mut(|(context, scratch)| {
+            scratch.clear();
+            scratch.reserve(zstd_safe::compress_bound(body.len()));
+            match &self.dictionary {
+                Some((encoder, _)) => context.compress_using_cdict(scratch, body.as_bytes(), encoder.as_cdict()),
+                None => context.compress(scratch, body.as_bytes(), LEVEL),
+            }
+            .map_err(zstd_error)?;
+            let packed = scratch.as_slice().into();
+            // One huge object must not pin its size on every thread.
+            scratch.clear();
+            scratch.shrink_to(256 << 10);
+            Ok(packed)
+        })
+    }
+
+    pub fn decompress(&self, packed: &[u8]) -> Result<String, CodecError> {
+        let length = zstd_safe::get_frame_content_size(packed).ok().flatten().and_then(|size| u32::try_from(size).ok());
+        let mut body = Vec::with_capacity(length.ok_or(CodecError("its header is damaged"))? as usize);
+        DECOMPRESSOR
+            .with_borrow_mut(|context| match &self.dictionary {
+                Some((_, decoder)) => context.decompress_using_ddict(&mut body, packed, decoder.as_ddict()),
+                None => context.decompress(&mut body, packed),
+            })
+            .map_err(zstd_error)?;
+        String::from_utf8(body).map_err(|_| CodecError("it is not UTF-8"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dictionary_shrinks_bodies_and_gives_them_back() {
+        let body = |n: u64| {
+            format!(
+                r#"{{"kind":"Pod","metadata":{{"name":"web-{n}"}},"spec":{{"dnsPolicy":"ClusterFirst","priority":{}}}}}"#,
+                n * 7919
+            )
+        };
+        let dictionary = Codec::train(&(0..500).map(body).collect::<Vec<_>>()).unwrap();
+        let (trained, plain) = (Codec::with_dictionary(&dictionary).unwrap(), Codec::default());
+        let packed = trained.compress(&body(1234)).unwrap();
+        assert!(packed.len() * 2 < plain.compress(&body(1234)).unwrap().len());
+        assert_eq!(trained.decompress(&packed).unwrap(), body(1234));
+        assert!(plain.decompress(&packed).is_err());
+    }
+}

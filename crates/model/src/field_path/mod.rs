@@ -1,0 +1,114 @@
+//! The paths in field selectors, sort keys and counts: `spec.containers[].image`.
+//!
+//! Unlike kubectl's JSONPath they are written without braces, and never fail on an object: a step that
+//! does not fit reaches nothing.
+
+mod parse;
+
+use std::fmt;
+
+use crate::json::{Json, JsonKind};
+pub use parse::{Scanner, SyntaxError};
+
+/// Two spellings of one path are equal, and print alike.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct FieldPath {
+    steps: Vec<Step>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Step {
+    Member(String),
+    /// Counts from the end when negative.
+    Element(i32),
+    /// Every element of a list, or every value of a map.
+    Children,
+    /// A member with this key, at any depth.
+    Descendant(String),
+    /// The elements in which `path` exists or, given a value, has it (or lacks it, when negated).
+    Filter {
+        path: FieldPath,
+        negated: bool,
+        value: Option<String>,
+    },
+}
+
+impl FieldPath {
+    /// Calls `found` with each value at the path, in document order. A null counts as missing.
+    pub fn visit<'a>(&self, root: Json<'a>, found: &mut dyn FnMut(Json<'a>)) {
+        walk(&self.steps, root, found);
+    }
+
+    pub fn first<'a>(&self, root: Json<'a>) -> Option<Json<'a>> {
+        let mut first = None;
+        self.visit(root, &mut |value| first = first.or(Some(value)));
+        first
+    }
+}
+
+fn children(parent: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    parent.elements().chain(parent.members().map(|(_, value)| value))
+}
+
+fn walk<'a>(steps: &[Step], at: Json<'a>, found: &mut dyn FnMut(Json<'a>)) {
+    if at.is_null() {
+        return;
+    }
+    let Some((step, rest)) = steps.split_first() else { return found(at) };
+    match step {
+        Step::Member(key) => walk(rest, at.get(key), found),
+        Step::Element(index) => {
+            let index = usize::try_from(*index)
+                .ok()
+                .or_else(|| at.elements().count().checked_sub(index.unsigned_abs() as usize));
+            if let Some(element) = index.and_then(|index| at.elements().nth(index)) {
+                walk(rest, element, found);
+            }
+        }
+        Step::Children => children(at).for_each(|child| walk(rest, child, found)),
+        Step::Descendant(key) => {
+            walk(rest, at.get(key), found);
+            let nested = children(at).filter(|child| matches!(child.kind(), JsonKind::Object | JsonKind::Array));
+            nested.for_each(|child| walk(steps, child, found));
+        }
+        Step::Filter { path, negated, value } => {
+            for element in at.elements() {
+                let mut passed = false;
+                path.visit(element, &mut |reached| {
+                    passed |= value.as_ref().is_none_or(|value| reached.text() == **value)
+                });
+                if passed != *negated {
+                    walk(rest, element, found);
+                }
+            }
+        }
+    }
+}
+
+fn is_plain(key: &str) -> bool {
+    !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
+}
+
+impl fmt::Display for FieldPath {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.steps.iter().try_for_each(|step| match step {
+            Step::Member(key) if is_plain(key) => write!(formatter, ".{key}"),
+            Step::Member(key) => write!(formatter, "[{}]", quoted(key)),
+            Step::Element(index) => write!(formatter, "[{index}]"),
+            Step::Children => formatter.write_str("[*]"),
+            Step::Descendant(key) if is_plain(key) => write!(formatter, "..{key}"),
+            Step::Descendant(key) => write!(formatter, "..{}", quoted(key)),
+            Step::Filter { path, value: None, .. } => write!(formatter, "[?(@{path})]"),
+            Step::Filter { path, negated, value: Some(value) } => {
+                write!(formatter, "[?(@{path}{}{})]", if *negated { "!=" } else { "==" }, quoted(value))
+            }
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,54 @@
+use super::*;
+
+const POD: &str = r#"{"metadata":{"labels":{"a.io/b":"x","c":"y"}},"spec":{"gone":null,"containers":[{"name":"app","image":"web:1","ports":[80,443]},{"name":"mesh","image":"envoy:2"}],"init":{"image":"busybox"}},"status":{"conditions":[{"type":"Ready","status":"False"},{"type":"Scheduled","status":"True","reason":"ok"}]}}"#;
+
+fn check(path: &str, expected: &[&str]) {
+    let parsed = FieldPath::parse(path).unwrap();
+    let mut values = Vec::new();
+    parsed.visit(Json::new(POD), &mut |value| values.push(value.text().into_owned()));
+    assert_eq!(values, expected, "{path}");
+    assert_eq!(FieldPath::parse(&parsed.to_string()).unwrap(), parsed, "{path} printed as {parsed}");
+}
+
+#[test]
+fn keys_may_be_bare_quoted_bracketed_or_escaped() {
+    for path in ["metadata.labels['a.io/b']", r#".metadata."labels".["a.io/b"]"#, r"['metadata'].labels.a\.io/b"] {
+        check(path, &["x"]);
+    }
+    check("metadata.labels['c']", &["y"]);
+}
+
+#[test]
+fn lists_and_maps_are_entered() {
+    check("spec.containers[].name", &["app", "mesh"]);
+    check("spec.containers[*].ports[1]", &["443"]);
+    check("spec.containers[-1].name", &["mesh"]);
+    check("metadata.labels.*", &["x", "y"]);
+    check("..image", &["web:1", "envoy:2", "busybox"]);
+    check("spec.init..image", &["busybox"]);
+}
+
+#[test]
+fn filters_pick_elements() {
+    check(r#"status.conditions[?(@.type=="Ready")].status"#, &["False"]);
+    check("status.conditions[?( @.type != Ready )].status", &["True"]);
+    check("status.conditions[?(@.reason)].type", &["Scheduled"]);
+    check("spec.containers[].ports[?(@==80)]", &["80"]);
+}
+
+#[test]
+fn a_step_that_does_not_fit_reaches_nothing() {
+    for path in ["spec.gone", "spec.containers.name", "spec.containers[2]", "spec.containers[-3]", "metadata[0]"] {
+        check(path, &[]);
+    }
+}
+
+#[test]
+fn mistakes_are_pointed_at() {
+    let error = |path: &str| FieldPath::parse(path).unwrap_err().to_string();
+    assert_eq!(error("spec.a[b]"), "expected a number, `*` or a key in quotes at column 8: spec.a[▶b]");
+    assert_eq!(error("é."), "expected a field name at column 3: é.▶");
+    assert_eq!(error("a['b"), "this quote is never closed at column 3: a[▶'b");
+    assert!(error("..a..b").contains("one `..`"));
+    assert!(error(&"a.".repeat(100)).contains("at most 64 steps"));
+}

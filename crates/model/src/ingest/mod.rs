@@ -1,0 +1,182 @@
+//! Turns an object as a source wrote it into the form that is stored.
+
+mod pruning;
+mod redaction;
+
+use std::borrow::Cow;
+
+use ring::hmac;
+
+use crate::json::{self, Json, JsonError, JsonKind};
+use crate::{CLUSTER_ANNOTATION, ClusterName, Object, ObjectKey, ResourceType};
+pub use pruning::Pruning;
+use redaction::{HASH_ANNOTATION, Redaction};
+
+const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// The settings that hold for every cluster and type.
+#[derive(Clone)]
+pub struct IngestRules {
+    pub store_secret_values: bool,
+    pub max_object_bytes: usize,
+    pub max_nesting: usize,
+    /// Keys the hash that stands in for emptied values. It belongs to the store, so that hashes outlast a restart.
+    pub hash_key: [u8; 32],
+}
+
+impl IngestRules {
+    pub const DEFAULT_MAX_OBJECT_BYTES: usize = 16 << 20;
+    pub const DEFAULT_MAX_NESTING: usize = 512;
+
+    pub fn new(hash_key: [u8; 32]) -> Self {
+        Self {
+            store_secret_values: false,
+            max_object_bytes: Self::DEFAULT_MAX_OBJECT_BYTES,
+            max_nesting: Self::DEFAULT_MAX_NESTING,
+            hash_key,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum IngestError {
+    #[error(transparent)]
+    Json(#[from] JsonError),
+    #[error("it has no metadata.name")]
+    Unnamed,
+    #[error("it has {size} bytes, and the limit is {limit}; raise --max-object-size to store it")]
+    TooLarge { size: usize, limit: usize },
+}
+
+/// Prepares the objects of one type from one cluster.
+pub struct Ingest {
+    /// `{"kind":…,"apiVersion":…,"metadata":{`
+    opening: String,
+    cluster: ClusterName,
+    namespaced: bool,
+    pruning: Pruning,
+    hash_key: hmac::Key,
+    rules: IngestRules,
+}
+
+impl Ingest {
+    pub fn new(cluster: &ClusterName, resource_type: &ResourceType, rules: &IngestRules) -> Self {
+        let mut opening = String::from("{\"kind\":");
+        json::push_string(&mut opening, &resource_type.kind);
+        opening.push_str(",\"apiVersion\":");
+        json::push_string(&mut opening, &resource_type.api_version());
+        opening.push_str(",\"metadata\":{");
+        Self {
+            opening,
+            cluster: cluster.clone(),
+            namespaced: resource_type.namespaced,
+            pruning: Pruning::new(&resource_type.group_resource(), rules),
+            hash_key: hmac::Key::new(hmac::HMAC_SHA256, &rules.hash_key),
+            rules: rules.clone(),
+        }
+    }
+
+    pub fn pruning(&self) -> &Pruning {
+        &self.pruning
+    }
+
+    /// Checks and prunes `source`, and adds its kind, version and cluster. Preparing the result again changes nothing.
+    pub fn object(&self, source: &[u8]) -> Result<Object, IngestError> {
+        let source = json::compact(source, self.rules.max_nesting)?;
+        let root = Json::new(&source);
+        let redaction = Redaction::of(root, &self.pruning, &self.hash_key);
+        let mut body = String::with_capacity(source.len().min(8 << 10) + self.opening.len() + 128);
+        body.push_str(&self.opening);
+        let manager = self.write_metadata(&mut body, root.get("metadata"), &redaction);
+        for (key, value) in root.members() {
+            if !matches!(&*key, "kind" | "apiVersion" | "metadata") {
+                push_key(&mut body, &key);
+                redaction.write_member(&mut body, &key, value);
+            }
+        }
+        body.push('}');
+        if body.len() > self.rules.max_object_bytes {
+            return Err(IngestError::TooLarge { size: body.len(), limit: self.rules.max_object_bytes });
+        }
+        let mut object = Object::from_stored(body);
+        object.manager = manager.map(Into::into);
+        if object.key.name.is_empty() { Err(IngestError::Unnamed) } else { Ok(object) }
+    }
+
+    /// The key that [`Ingest::object`] gives to this object, for one that is deleted or cannot be stored.
+    pub fn key(&self, source: Json<'_>) -> ObjectKey {
+        let [namespace, name] = source.get("metadata").pick(["namespace", "name"]);
+        ObjectKey { namespace: self.namespace(namespace).into(), name: name.str_or_empty().into() }
+    }
+
+    /// Manifests may leave the namespace out, or give one to a cluster-scoped object. The API server mends both.
+    fn namespace<'a>(&self, given: Json<'a>) -> Cow<'a, str> {
+        match given.str_or_empty() {
+            _ if !self.namespaced => "".into(),
+            namespace if namespace.is_empty() => "default".into(),
+            namespace => namespace,
+        }
+    }
+
+    /// Returns the field manager that wrote last.
+    fn write_metadata<'a>(&self, body: &mut String, metadata: Json<'a>, redaction: &Redaction) -> Option<Cow<'a, str>> {
+        let (mut manager, mut namespace, mut annotations) = (None, Json::NULL, Json::NULL);
+        for (key, value) in metadata.members() {
+            match &*key {
+                "managedFields" => manager = latest_manager(value),
+                "namespace" => namespace = value,
+                "annotations" => annotations = value,
+                _ => {
+                    push_key(body, &key);
+                    body.push_str(value.raw());
+                }
+            }
+        }
+        if self.namespaced {
+            push_key(body, "namespace");
+            json::push_string(body, &self.namespace(namespace));
+        }
+        push_key(body, "annotations");
+        self.write_annotations(body, annotations, redaction);
+        body.push('}');
+        manager
+    }
+
+    fn write_annotations(&self, body: &mut String, annotations: Json<'_>, redaction: &Redaction) {
+        body.push('{');
+        for (key, value) in annotations.members() {
+            let replaced = key == CLUSTER_ANNOTATION || (key == HASH_ANNOTATION && redaction.hash().is_some());
+            if !replaced && key != LAST_APPLIED_ANNOTATION {
+                push_key(body, &key);
+                body.push_str(if redaction.is_copied_in(&key, value) { "\"\"" } else { value.raw() });
+            }
+        }
+        for (key, value) in [(HASH_ANNOTATION, redaction.hash()), (CLUSTER_ANNOTATION, Some(&*self.cluster))] {
+            if let Some(value) = value {
+                push_key(body, key);
+                json::push_string(body, value);
+            }
+        }
+        body.push('}');
+    }
+}
+
+/// Starts a member of the object that `body` has open.
+fn push_key(body: &mut String, key: &str) {
+    if !body.ends_with('{') {
+        body.push(',');
+    }
+    json::push_string(body, key);
+    body.push(':');
+}
+
+fn latest_manager(managed_fields: Json<'_>) -> Option<Cow<'_, str>> {
+    let entries = managed_fields.elements().filter(|entry| entry.kind() == JsonKind::Object);
+    // The API server writes these times in UTC to the second, so they sort as text.
+    let [manager, _] =
+        entries.map(|entry| entry.pick(["manager", "time"])).max_by_key(|[_, time]| time.str_or_empty())?;
+    manager.as_str()
+}
+
+#[cfg(test)]
+mod tests;

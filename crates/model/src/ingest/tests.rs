@@ -1,0 +1,88 @@
+use serde_json::{Value, json};
+
+use super::*;
+
+fn ingest(group: &str, resource: &str, rules: &IngestRules) -> Ingest {
+    let resource_type = ResourceType {
+        group: group.into(),
+        version: "v1".into(),
+        resource: resource.into(),
+        kind: "Thing".into(),
+        namespaced: resource != "pediaclusters",
+        ..ResourceType::default()
+    };
+    Ingest::new(&ClusterName::new("east").unwrap(), &resource_type, rules)
+}
+
+fn stored(group: &str, resource: &str, source: &Value) -> Value {
+    let ingest = ingest(group, resource, &IngestRules::new([7; 32]));
+    let object = ingest.object(serde_json::to_string_pretty(source).unwrap().as_bytes()).unwrap();
+    assert_eq!(ingest.object(object.body().as_bytes()).unwrap().body(), object.body(), "a second pass changed it");
+    serde_json::from_str(object.body()).unwrap()
+}
+
+#[test]
+fn prunes_and_labels_an_object_and_keeps_unknown_fields() {
+    let source = json!({
+        "future": {"text": "\0 🚢"},
+        "metadata": {"name": "web", "managedFields": [{}], "annotations": {LAST_APPLIED_ANNOTATION: "{}", "a": "b"}},
+    });
+    let expected = json!({
+        "kind": "Thing", "apiVersion": "demo.example/v1", "future": {"text": "\0 🚢"},
+        "metadata": {"name": "web", "namespace": "default", "annotations": {"a": "b", CLUSTER_ANNOTATION: "east"}},
+    });
+    assert_eq!(stored("demo.example", "things", &source), expected);
+}
+
+#[test]
+fn picks_out_the_controller_and_the_latest_manager() {
+    let source = json!({"metadata": {
+        "name": "web", "namespace": "shop", "creationTimestamp": "2026-01-02T03:04:05Z",
+        "ownerReferences": [{"uid": "other"}, {"uid": "boss", "controller": true}],
+        "managedFields": [{"manager": "helm", "time": "2026-02-01T00:00:00Z"}, {"manager": "kubelet", "time": "2026-01-01T00:00:00Z"}],
+    }});
+    let object = ingest("", "pods", &IngestRules::new([7; 32])).object(source.to_string().as_bytes()).unwrap();
+    assert_eq!((object.key.to_string().as_str(), object.owner_uid.as_str()), ("shop/web", "boss"));
+    assert_eq!(object.manager.as_deref(), Some("helm"));
+    assert_eq!(object.created_at.unwrap().to_string(), "2026-01-02T03:04:05Z");
+}
+
+#[test]
+fn secret_values_are_gone_from_data_and_annotations() {
+    let secret = |password: &str| {
+        json!({"data": {"password": password}, "stringData": {"pin": 1234}, "metadata": {"name": "db", "annotations": {
+            "encoded": "is aHVudGVyMjI=", "decoded": "postgres://app:hunter22@db", "pin": "1234", "owner": "shop",
+            "earlier": r#"{"data":{"password":"b2xk"}}"#, "packed": "H4sIAAAA",
+        }}})
+    };
+    let first = stored("", "secrets", &secret("aHVudGVyMjI="));
+    assert_eq!((&first["data"], &first["stringData"]), (&json!({"password": ""}), &json!({"pin": ""})));
+    let annotations = &first["metadata"]["annotations"];
+    for emptied in ["encoded", "decoded", "pin", "earlier", "packed"] {
+        assert_eq!(annotations[emptied], "", "{emptied}");
+    }
+    assert_eq!(annotations["owner"], "shop");
+    let second = stored("", "secrets", &secret("b3RoZXI="));
+    assert_ne!(annotations[HASH_ANNOTATION], second["metadata"]["annotations"][HASH_ANNOTATION]);
+}
+
+#[test]
+fn secret_values_can_be_kept_but_cluster_credentials_cannot() {
+    let rules = IngestRules { store_secret_values: true, ..IngestRules::new([7; 32]) };
+    let source =
+        br#"{"metadata":{"name":"a"},"data":{"k":"dg=="},"spec":{"apiserver":"https://a","tokenData":"dG9r"}}"#;
+    let keeping = ingest("", "secrets", &rules);
+    assert!(keeping.object(source).unwrap().body().contains("dg=="));
+    assert!(ingest("", "secrets", &IngestRules::new([7; 32])).pruning().is_stricter_than(keeping.pruning()));
+    let cluster = ingest("cluster.clusterpedia.io", "pediaclusters", &rules).object(source).unwrap();
+    assert_eq!(cluster.json().get("spec").raw(), r#"{"apiserver":"https://a","tokenData":""}"#);
+}
+
+#[test]
+fn what_cannot_be_stored_is_refused_with_its_cause() {
+    let ingest = ingest("", "pods", &IngestRules { max_object_bytes: 300, ..IngestRules::new([7; 32]) });
+    let cause = |source: &str| ingest.object(source.as_bytes()).unwrap_err().to_string();
+    assert!(cause("[]").contains("metadata.name"));
+    assert!(cause(r#"{"metadata":{"name":"a"}"#).contains("invalid JSON"));
+    assert!(cause(&json!({"metadata": {"name": "a"}, "x": "y".repeat(300)}).to_string()).contains("--max-object-size"));
+}

@@ -1,0 +1,85 @@
+//! A stored object: its JSON text, and the few fields that everything needs.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use compact_str::CompactString;
+use jiff::Timestamp;
+
+use crate::{Json, ObjectKey};
+
+/// Every stored object names its cluster in this annotation.
+pub const CLUSTER_ANNOTATION: &str = "shadow.clusterpedia.io/cluster-name";
+
+/// The body is compact JSON that starts with `kind`, `apiVersion` and `metadata`, so those are cheap to read.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Object {
+    body: String,
+    pub key: ObjectKey,
+    pub api_version: CompactString,
+    pub uid: CompactString,
+    /// The source's version, as text.
+    pub resource_version: CompactString,
+    /// The uid in the owner reference with `controller: true`, or empty.
+    pub owner_uid: CompactString,
+    pub created_at: Option<Timestamp>,
+    pub deleted_at: Option<Timestamp>,
+    /// Who wrote it last. Known only on the way in, since `managedFields` is not stored.
+    pub manager: Option<CompactString>,
+}
+
+impl Object {
+    /// `body` must have been made by [`Ingest`](crate::Ingest).
+    pub fn from_stored(body: String) -> Self {
+        let [api_version, metadata] = Json::new(&body).pick(["apiVersion", "metadata"]);
+        let [namespace, name, uid, resource_version, owners, created_at, deleted_at] = metadata.pick([
+            "namespace",
+            "name",
+            "uid",
+            "resourceVersion",
+            "ownerReferences",
+            "creationTimestamp",
+            "deletionTimestamp",
+        ]);
+        let text = |value: Json| CompactString::from(value.str_or_empty());
+        let time = |value: Json| value.as_str()?.parse().ok();
+        let controller = owners
+            .elements()
+            .map(|owner| owner.pick(["controller", "uid"]))
+            .find(|[controller, _]| controller.as_bool() == Some(true));
+        Self {
+            key: ObjectKey { namespace: text(namespace), name: text(name) },
+            api_version: text(api_version),
+            uid: text(uid),
+            resource_version: text(resource_version),
+            owner_uid: controller.map(|[_, uid]| text(uid)).unwrap_or_default(),
+            created_at: time(created_at),
+            deleted_at: time(deleted_at),
+            manager: None,
+            body,
+        }
+    }
+
+    #[inline]
+    pub fn body(&self) -> &str {
+        &self.body
+    }
+
+    #[inline]
+    pub fn json(&self) -> Json<'_> {
+        Json::new(&self.body)
+    }
+
+    /// A value that a hand-written file left unquoted counts as its text, and a null as empty.
+    pub fn labels(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+        let labels = self.json().get("metadata").get("labels").members();
+        labels.map(|(key, value)| (key, if value.is_null() { Cow::Borrowed("") } else { value.text() }))
+    }
+}
+
+/// Leaves the body out, since it may hold secrets.
+impl fmt::Debug for Object {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Object({} at {:?})", self.key, self.resource_version)
+    }
+}

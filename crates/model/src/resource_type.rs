@@ -1,0 +1,76 @@
+//! What a cluster says about one type in one version.
+
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use crate::GroupResource;
+
+/// The serialised form is part of the store's format: add fields with defaults, and rename none.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceType {
+    /// The group that served it, which may be a retired one such as `extensions`.
+    pub group: String,
+    pub version: String,
+    pub resource: String,
+    pub singular: String,
+    pub kind: String,
+    pub namespaced: bool,
+    pub short_names: Vec<String>,
+    pub categories: Vec<String>,
+    /// A custom resource's `additionalPrinterColumns` in this version.
+    pub printer_columns: Vec<PrinterColumn>,
+}
+
+/// Spelled as in a CustomResourceDefinition.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PrinterColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub value_type: String,
+    pub format: String,
+    pub description: String,
+    pub priority: i32,
+    #[serde(alias = "JSONPath")]
+    pub json_path: String,
+}
+
+impl ResourceType {
+    pub fn api_version(&self) -> String {
+        match self.group.as_str() {
+            "" => self.version.clone(),
+            group => format!("{group}/{}", self.version),
+        }
+    }
+
+    pub fn group_resource(&self) -> GroupResource {
+        GroupResource::new(&self.group, &self.resource)
+    }
+}
+
+/// Kubernetes' order of versions, preferred first: `v2`, `v1`, `v1beta2`, `v1alpha1`, then others by name.
+pub fn compare_versions(left: &str, right: &str) -> Ordering {
+    version_rank(right).cmp(&version_rank(left)).then_with(|| left.cmp(right))
+}
+
+fn version_rank(version: &str) -> Option<(u8, u32, u32)> {
+    let number = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?;
+    let numbers = version.strip_prefix('v')?;
+    match (numbers.split_once("alpha"), numbers.split_once("beta")) {
+        (Some((major, minor)), _) => Some((0, number(major)?, number(minor)?)),
+        (_, Some((major, minor))) => Some((1, number(major)?, number(minor)?)),
+        _ => Some((2, number(numbers)?, 0)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn versions_sort_stable_then_beta_then_alpha_then_by_name() {
+        let mut versions = ["old", "v1alpha1", "v1", "v3beta1", "v10", "v3beta2", "new", "v2", "v12alpha1"];
+        versions.sort_by(|left, right| super::compare_versions(left, right));
+        assert_eq!(versions, ["v10", "v2", "v1", "v3beta2", "v3beta1", "v12alpha1", "v1alpha1", "new", "old"]);
+    }
+}
