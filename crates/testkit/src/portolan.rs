@@ -1,0 +1,175 @@
+//! Runs `portolan serve` as a user would, in a folder and on a port of its own.
+
+use std::{
+    ffi::{OsStr, OsString},
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, ExitStatus},
+    thread,
+};
+
+use crate::{Client, Context, Folder, Kubectl, Port, Process, kubeconfig, process::isolated};
+
+/// The path under which the fleet is served.
+pub const FLEET: &str = "/apis/clusterpedia.io/v1beta1/resources";
+
+#[must_use]
+pub struct PortolanBuilder(Portolan);
+
+impl PortolanBuilder {
+    /// Adds arguments to `serve`.
+    pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        self.0.args.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.0.env.push((name.to_owned(), value.as_ref().to_owned()));
+        self
+    }
+
+    /// Syncs these contexts: adds `--kubeconfig FILE --all-contexts`.
+    pub fn contexts(self, contexts: &[Context]) -> Self {
+        let file = self.0.folder.write("sources.kubeconfig", kubeconfig(contexts));
+        self.args(["--kubeconfig".as_ref(), file.as_os_str(), "--all-contexts".as_ref()])
+    }
+
+    /// Starts it and waits for `/readyz`, which does not wait for live clusters to be synced.
+    #[track_caller]
+    pub fn start(mut self) -> Portolan {
+        self.0.restart();
+        self.0
+    }
+
+    /// The error has the exit status and the output of a server that refused to start.
+    pub fn try_start(mut self) -> Result<Portolan, String> {
+        self.0.launch()?;
+        Ok(self.0)
+    }
+}
+
+/// A Portolan server. If its test fails, the end of its log is printed.
+pub struct Portolan {
+    process: Option<Process>,
+    client: Option<Client>,
+    binary: PathBuf,
+    args: Vec<OsString>,
+    env: Vec<(String, OsString)>,
+    port: Port,
+    folder: Folder,
+}
+
+impl Portolan {
+    /// In the `portolan` package's tests, `binary` is `env!("CARGO_BIN_EXE_portolan")`.
+    pub fn builder(binary: impl AsRef<Path>) -> PortolanBuilder {
+        PortolanBuilder(Self {
+            process: None,
+            client: None,
+            binary: binary.as_ref().to_owned(),
+            args: Vec::new(),
+            env: Vec::new(),
+            port: Port::reserve(),
+            folder: Folder::create(),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        format!("https://{}", self.port.address())
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        self.folder.join("data")
+    }
+
+    /// The kubeconfig that the server wrote.
+    pub fn kubeconfig_path(&self) -> PathBuf {
+        self.data_dir().join("kubeconfig")
+    }
+
+    /// An administrator's client for the server's root.
+    pub fn client(&self) -> &Client {
+        self.client.as_ref().expect("the server has been ready")
+    }
+
+    /// An administrator's client for the fleet: `fleet().get("/api/v1/pods")`.
+    pub fn fleet(&self) -> Client {
+        self.client().under(FLEET)
+    }
+
+    /// kubectl in the `fleet` context. Each call starts with an empty discovery cache.
+    pub fn kubectl(&self) -> Kubectl {
+        Kubectl::new(&self.kubeconfig_path())
+    }
+
+    /// The program with the server's environment and no arguments, for its other commands.
+    pub fn command(&self) -> Command {
+        let mut command = isolated(&self.binary, self.folder.path());
+        command.envs(self.env.iter().map(|(name, value)| (name, value)));
+        command
+    }
+
+    pub fn pid(&self) -> u32 {
+        self.process.as_ref().expect("the server runs").pid()
+    }
+
+    /// All that it has printed, over every restart.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(self.folder.join("log")).unwrap_or_default()).into_owned()
+    }
+
+    /// Sends SIGKILL and waits for the end.
+    pub fn kill(&mut self) {
+        self.process = None;
+    }
+
+    /// Sends SIGTERM and waits for the end.
+    pub fn stop(&mut self) -> ExitStatus {
+        self.process.take().expect("the server runs").stop()
+    }
+
+    /// Starts it again with the same data, port and arguments, after a [`stop`](Self::stop) if it runs.
+    #[track_caller]
+    pub fn restart(&mut self) {
+        if let Err(error) = self.launch() {
+            panic!("{error}");
+        }
+    }
+
+    /// As [`restart`](Self::restart), with `args` in place of all that the builder added.
+    #[track_caller]
+    pub fn restart_with(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) {
+        self.args = args.into_iter().map(|arg| arg.as_ref().to_owned()).collect();
+        self.restart();
+    }
+
+    fn launch(&mut self) -> Result<(), String> {
+        if self.process.is_some() {
+            self.stop();
+        }
+        let mut command = self.command();
+        command.args(["serve", "--listen", &self.port.address(), "--data-dir"]).arg(self.data_dir()).args(&self.args);
+        let mut process = Process::spawn(&mut command, &self.folder.join("log"));
+        self.client = Some(process.wait_until(|| self.connect())?);
+        self.process = Some(process);
+        Ok(())
+    }
+
+    fn connect(&self) -> Result<Client, String> {
+        let read = |name| fs::read_to_string(self.data_dir().join(name)).map_err(|error| format!("{name}: {error}"));
+        let ca = read("ca.crt")?;
+        if !ca.contains("-----END CERTIFICATE-----") {
+            return Err("ca.crt is not complete".to_owned());
+        }
+        let client = Client::new(&self.url(), &ca).with_token(read("admin.token")?.trim());
+        client.check("/readyz")?;
+        Ok(client)
+    }
+}
+
+impl Drop for Portolan {
+    fn drop(&mut self) {
+        if let (true, Some(process)) = (thread::panicking(), &self.process) {
+            eprintln!("The end of Portolan's log:\n{}", process.log_tail());
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! Finds the programs that `cargo xtask tools` installs.
+
+use std::{env, path::PathBuf};
+
+/// The variable that names a folder of tools, which has them under `bin`.
+pub const VARIABLE: &str = "PORTOLAN_TOOLS";
+
+/// Where the tools are when [`VARIABLE`] is not set: a link, in the user's cache, to the latest installation.
+pub fn default_folder() -> PathBuf {
+    let cache = path_from("XDG_CACHE_HOME").or_else(|| Some(path_from("HOME")?.join(".cache")));
+    cache.unwrap_or_else(env::temp_dir).join("portolan/tools")
+}
+
+/// The path of an installed program. A missing one fails the test, so that no check is silently skipped.
+pub fn program(name: &str) -> PathBuf {
+    let path = path_from(VARIABLE).unwrap_or_else(default_folder).join("bin").join(name);
+    assert!(path.is_file(), "{} is missing; run `cargo xtask test`, which installs it", path.display());
+    path
+}
+
+fn path_from(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
