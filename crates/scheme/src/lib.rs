@@ -1,1 +1,5 @@
 //! Kinds, their versions and their table columns.
+
+mod table;
+
+pub use table::{Column, TablePrinter, age};
