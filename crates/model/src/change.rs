@@ -46,7 +46,7 @@ pub enum Update {
     Stored {
         partition: Arc<Partition>,
         revision: Revision,
-        object: Object,
+        object: Arc<Object>,
     },
     Deleted {
         partition: Arc<Partition>,

@@ -20,12 +20,8 @@ pub struct Codec {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("a compressed object could not be processed: {0}")]
+#[error("a compressed object cannot be read: {0}")]
 pub struct CodecError(&'static str);
-
-fn zstd_error(code: usize) -> CodecError {
-    CodecError(zstd_safe::get_error_name(code))
-}
 
 impl Codec {
     /// How much sample text [`Codec::train`] wants. More costs time and gains little.
@@ -43,7 +39,7 @@ impl Codec {
         Ok(Self { dictionary: Some((encoder, DecoderDictionary::try_copy(dictionary).map_err(damaged)?)) })
     }
 
-    pub fn compress(&self, body: &str) -> Result<Box<[u8]>, CodecError> {
+    pub fn compress(&self, body: &str) -> Box<[u8]> {
         COMPRESSOR.with_borrow_mut(|(context, scratch)| {
             scratch.clear();
             scratch.reserve(zstd_safe::compress_bound(body.len()));
@@ -51,12 +47,12 @@ impl Codec {
                 Some((encoder, _)) => context.compress_using_cdict(scratch, body.as_bytes(), encoder.as_cdict()),
                 None => context.compress(scratch, body.as_bytes(), LEVEL),
             }
-            .map_err(zstd_error)?;
+            .expect("any input fits in a buffer of compress_bound");
             let packed = scratch.as_slice().into();
             // One huge object must not pin its size on every thread.
             scratch.clear();
             scratch.shrink_to(256 << 10);
-            Ok(packed)
+            packed
         })
     }
 
@@ -68,7 +64,7 @@ impl Codec {
                 Some((_, decoder)) => context.decompress_using_ddict(&mut body, packed, decoder.as_ddict()),
                 None => context.decompress(&mut body, packed),
             })
-            .map_err(zstd_error)?;
+            .map_err(|code| CodecError(zstd_safe::get_error_name(code)))?;
         String::from_utf8(body).map_err(|_| CodecError("it is not UTF-8"))
     }
 }
@@ -87,8 +83,8 @@ mod tests {
         };
         let dictionary = Codec::train(&(0..500).map(body).collect::<Vec<_>>()).unwrap();
         let (trained, plain) = (Codec::with_dictionary(&dictionary).unwrap(), Codec::default());
-        let packed = trained.compress(&body(1234)).unwrap();
-        assert!(packed.len() * 2 < plain.compress(&body(1234)).unwrap().len());
+        let packed = trained.compress(&body(1234));
+        assert!(packed.len() * 2 < plain.compress(&body(1234)).len());
         assert_eq!(trained.decompress(&packed).unwrap(), body(1234));
         assert!(plain.decompress(&packed).is_err());
     }

@@ -1,1 +1,53 @@
 //! The durable record: objects, the change log and checkpoints.
+//!
+//! Knows nothing of Kubernetes clients or HTTP. Everything that changes the store goes through one
+//! [`Writer`], which batches the writes and hands each commit to the index.
+
+mod error;
+mod records;
+mod registry;
+mod sqlite;
+mod write;
+mod writer;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use portolan_model::{Change, Commit, IngestRules, Revision};
+use tokio::sync::mpsc;
+
+pub use error::StoreError;
+pub use records::{ClusterRecord, Retention, StoredCluster, StoredType, UnwatchedPeriod};
+pub use registry::open;
+pub use write::Write;
+pub use writer::{Writer, WriterStopped};
+
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// Applies the writes in order, with their log entries, all together or not at all.
+    /// Committing the same batch again changes no object. No object's content can make it fail.
+    async fn commit(&self, batch: Arc<[Write]>) -> Result<Commit, StoreError>;
+
+    /// Sends every type and object of one consistent snapshot, as commits that would create them. At least
+    /// one is sent, and each carries the snapshot's revision.
+    async fn replay(&self, sink: mpsc::Sender<Commit>) -> Result<(), StoreError>;
+
+    /// Every cluster with its types and checkpoints, in order of name.
+    async fn clusters(&self) -> Result<Vec<StoredCluster>, StoreError>;
+
+    /// The next few log entries after `after`, oldest first; none when there are no more.
+    /// Fails with [`StoreError::RevisionGone`] when entries may be missing or `after` was never issued.
+    async fn changes(&self, after: Revision) -> Result<Vec<Change>, StoreError>;
+
+    /// Removes some of the log entries that `retention` no longer wants at the time `now`, quickly enough
+    /// not to hold up commits. Returns how many: call it again until that is zero.
+    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize, StoreError>;
+
+    /// Prunes again, in rows and in the log, every type that was stored under looser rules, leaves no trace
+    /// of what that removes, and clears those types' checkpoints. Call it before [`Store::replay`].
+    async fn scrub(&self, rules: IngestRules) -> Result<(), StoreError>;
+
+    /// For [`IngestRules::hash_key`]. Made at random when the store is created.
+    fn hash_key(&self) -> [u8; 32];
+}

@@ -1,0 +1,43 @@
+//! What can go wrong in a store.
+
+use std::path::PathBuf;
+
+use portolan_model::Revision;
+
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// Holds only the scheme: the rest of a URL may be a password.
+    #[error("there is no storage back end for {scheme:?}; --storage takes {known}")]
+    UnknownScheme { scheme: String, known: String },
+    #[error("cannot open {path}: {cause}")]
+    Open { path: PathBuf, cause: String },
+    #[error("another Portolan process is using {0}; stop it, or give this one its own --data-dir")]
+    Locked(PathBuf),
+    #[error("{0} is not a Portolan database, and was left as it is; choose another --storage or --data-dir")]
+    Foreign(PathBuf),
+    #[error(
+        "the store has format {found}, and this Portolan reads formats up to {supported}; \
+         upgrade Portolan, or choose another --data-dir"
+    )]
+    TooNew { found: u32, supported: u32 },
+    #[error("resourceVersion {0} is too old, or is not from this server; list again")]
+    RevisionGone(Revision),
+    #[error("a long read by another program keeps SQLite's write-ahead log from being emptied; end that read")]
+    LogPinned,
+    #[error("the store is damaged: {0}; restore a backup, or remove it and sync again")]
+    Damaged(String),
+    #[error("the database failed: {0}")]
+    Database(String),
+}
+
+impl From<portolan_model::CodecError> for StoreError {
+    fn from(error: portolan_model::CodecError) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+impl From<tokio::task::JoinError> for StoreError {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::Database(error.to_string())
+    }
+}

@@ -1,0 +1,68 @@
+//! What the store remembers about clusters and types.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use portolan_model::{ClusterName, ClusterOrigin, Partition, Pruning, ResourceType, SourceVersion};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ClusterRecord {
+    pub name: ClusterName,
+    pub labels: BTreeMap<String, String>,
+    pub origin: ClusterOrigin,
+    /// The API server's URL, or the dump's path.
+    pub endpoint: String,
+    pub server_version: Option<String>,
+    /// The uid of `kube-system`, which tells a rebuilt cluster from the one that was synced.
+    pub uid: Option<String>,
+    /// When the first sync finished.
+    pub baseline_at: Option<Timestamp>,
+    /// The latest time at which the copy is known to have been current. After a crash, the gap starts here.
+    pub current_at: Option<Timestamp>,
+}
+
+impl ClusterRecord {
+    pub fn new(name: ClusterName, origin: ClusterOrigin, endpoint: String) -> Self {
+        let labels = BTreeMap::new();
+        Self { name, labels, origin, endpoint, server_version: None, uid: None, baseline_at: None, current_at: None }
+    }
+}
+
+/// A time in which a cluster's changes were not seen as they happened.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct UnwatchedPeriod {
+    pub from: Timestamp,
+    pub until: Timestamp,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct StoredCluster {
+    pub record: ClusterRecord,
+    pub types: Vec<StoredType>,
+    pub unwatched: Vec<UnwatchedPeriod>,
+}
+
+#[derive(Debug, Clone)]
+pub struct StoredType {
+    pub partition: Arc<Partition>,
+    pub resource_type: Arc<ResourceType>,
+    pub pruning: Pruning,
+    /// Whether a list of it has ever been completed.
+    pub has_baseline: bool,
+    /// Where each watch resumes, by namespace. `""` is the watch of all namespaces.
+    pub checkpoints: BTreeMap<String, SourceVersion>,
+}
+
+/// The log keeps entries until either limit is reached.
+#[derive(Debug, Clone, Copy)]
+pub struct Retention {
+    pub max_age: SignedDuration,
+    pub max_bytes: u64,
+}
+
+impl Retention {
+    /// Kept whatever the limits say, so that watches can resume.
+    pub(crate) const ALWAYS_KEPT: SignedDuration = SignedDuration::from_mins(15);
+}

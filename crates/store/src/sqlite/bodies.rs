@@ -1,0 +1,109 @@
+//! Packs and unpacks the bodies in the log, and keeps the `dictionaries` table.
+
+use foldhash::HashMap;
+use portolan_model::{Codec, GroupResource};
+use rusqlite::{Connection, Row};
+
+use super::Result;
+use super::partitions::damaged;
+
+const ZSTD: i64 = 1;
+
+/// The `codec`, `dictionary_id` and `previous` columns of a log entry.
+pub(super) struct Packed {
+    pub(super) codec: i64,
+    pub(super) dictionary_id: Option<i64>,
+    pub(super) bytes: Box<[u8]>,
+}
+
+#[derive(Default)]
+pub(super) struct Bodies {
+    codecs: HashMap<Option<i64>, Codec>,
+    by_type: HashMap<GroupResource, Training>,
+}
+
+#[derive(Default)]
+struct Training {
+    dictionary_id: Option<i64>,
+    /// Logged without a dictionary since the last attempt to make one.
+    plain_bytes: usize,
+}
+
+impl Bodies {
+    pub(super) fn pack(&mut self, database: &Connection, resource: &GroupResource, body: &str) -> Result<Packed> {
+        let dictionary_id = self.dictionary_for(database, resource, body.len())?;
+        Ok(Packed { codec: ZSTD, dictionary_id, bytes: self.codec(database, dictionary_id)?.compress(body) })
+    }
+
+    /// Reads the three columns that start at `column`.
+    pub(super) fn unpack(&mut self, database: &Connection, row: &Row<'_>, column: usize) -> Result<Option<String>> {
+        match row.get::<_, Option<i64>>(column)? {
+            None => Ok(None),
+            Some(ZSTD) => {
+                let bytes = row.get_ref(column + 2)?.as_blob().map_err(damaged)?;
+                Ok(Some(self.codec(database, row.get(column + 1)?)?.decompress(bytes)?))
+            }
+            Some(other) => Err(damaged(format!("a log entry has the codec {other}"))),
+        }
+    }
+
+    fn codec(&mut self, database: &Connection, id: Option<i64>) -> Result<&Codec> {
+        if id.is_some() && !self.codecs.contains_key(&id) {
+            let content: Vec<u8> =
+                database.query_row("SELECT content FROM dictionaries WHERE id = ?1", [id], |row| row.get(0))?;
+            self.codecs.insert(id, Codec::with_dictionary(&content)?);
+        }
+        Ok(self.codecs.entry(id).or_default())
+    }
+
+    /// A type gets a dictionary once enough of it has been logged to repay the training.
+    fn dictionary_for(
+        &mut self,
+        database: &Connection,
+        resource: &GroupResource,
+        length: usize,
+    ) -> Result<Option<i64>> {
+        // A dictionary is made of pieces of bodies, and would outlive the scrubbing or purging of a Secret's.
+        if (resource.group(), resource.resource()) == ("", "secrets") {
+            return Ok(None);
+        }
+        let names = (resource.group(), resource.resource());
+        if !self.by_type.contains_key(resource) {
+            let latest = r#"SELECT max(id) FROM dictionaries WHERE "group" = ?1 AND resource = ?2"#;
+            let dictionary_id = database.query_row(latest, names, |row| row.get(0))?;
+            self.by_type.insert(resource.clone(), Training { dictionary_id, plain_bytes: 0 });
+        }
+        let Some(training) = self.by_type.get_mut(resource) else { return Ok(None) };
+        if training.dictionary_id.is_none() {
+            training.plain_bytes += length;
+        }
+        if training.plain_bytes >= 4 * Codec::SAMPLE_BYTES {
+            training.plain_bytes = 0;
+            if let Some(content) = Codec::train(&samples(database, resource)?) {
+                let insert = r#"INSERT INTO dictionaries ("group", resource, content) VALUES (?1, ?2, ?3)"#;
+                database.execute(insert, (names.0, names.1, content))?;
+                training.dictionary_id = Some(database.last_insert_rowid());
+            }
+        }
+        Ok(training.dictionary_id)
+    }
+}
+
+/// Bodies of one type from across the fleet.
+fn samples(database: &Connection, resource: &GroupResource) -> Result<Vec<String>> {
+    let mut statement = database.prepare(
+        r#"SELECT object FROM resources WHERE id IN (
+               SELECT resources.id FROM clusters CROSS JOIN resources
+               WHERE cluster = clusters.name AND "group" = ?1 AND resource = ?2 ORDER BY random() LIMIT 200)"#,
+    )?;
+    let (mut samples, mut bytes) = (Vec::new(), 0);
+    for body in statement.query_map((resource.group(), resource.resource()), |row| row.get::<_, String>(0))? {
+        let body = body?;
+        bytes += body.len();
+        samples.push(body);
+        if bytes >= 4 * Codec::SAMPLE_BYTES {
+            break;
+        }
+    }
+    Ok(samples)
+}

@@ -1,0 +1,124 @@
+//! Appends to the `changes` table, and reads it back.
+
+use jiff::Timestamp;
+use portolan_model::{Change, Object, ObjectKey, Origin, Partition, Revision};
+use rusqlite::Connection;
+
+use super::Result;
+use super::bodies::{Bodies, Packed};
+use super::commit::stored_row;
+use super::partitions::{Partitions, damaged, text};
+use crate::StoreError;
+
+/// By their stored numbers.
+const ORIGINS: [Origin; 3] = [Origin::Baseline, Origin::Relist, Origin::Watch];
+
+/// One read is short, so that it never holds up a checkpoint of the write-ahead log.
+const READ_ENTRIES: i64 = 512;
+const READ_BYTES: usize = 2 << 20;
+
+/// What an entry and its index entry take on disk, as SQL. [`append`] gives the same figure.
+macro_rules! entry_bytes {
+    () => {
+        "(64 + 2 * (octet_length(namespace) + octet_length(name)) + coalesce(octet_length(previous), 0))"
+    };
+}
+pub(super) use entry_bytes;
+
+pub(super) struct Entry<'a> {
+    pub(super) key: &'a ObjectKey,
+    pub(super) deleted: bool,
+    pub(super) origin: Origin,
+    pub(super) manager: Option<&'a str>,
+}
+
+pub(super) fn current_revision(database: &Connection) -> Result<Revision> {
+    let revision: i64 = database.prepare_cached("SELECT revision FROM portolan")?.query_row([], |row| row.get(0))?;
+    Ok(Revision(revision.cast_unsigned()))
+}
+
+/// Returns the entry's size.
+pub(super) fn append(
+    database: &Connection,
+    revision: Revision,
+    time: Timestamp,
+    partition_id: i64,
+    entry: &Entry<'_>,
+    previous: Option<&Packed>,
+) -> Result<i64> {
+    let ObjectKey { namespace, name } = entry.key;
+    database.prepare_cached("INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)")?.execute((
+        revision.0.cast_signed(),
+        time.as_microsecond(),
+        partition_id,
+        namespace.as_str(),
+        name.as_str(),
+        entry.deleted,
+        ORIGINS.iter().position(|origin| *origin == entry.origin).map(|number| number as u8),
+        entry.manager,
+        previous.map(|packed| packed.codec),
+        previous.and_then(|packed| packed.dictionary_id),
+        previous.map(|packed| &*packed.bytes),
+    ))?;
+    Ok((64 + 2 * (namespace.len() + name.len()) + previous.map_or(0, |packed| packed.bytes.len())) as i64)
+}
+
+pub(super) fn read_after(
+    database: &Connection,
+    partitions: &mut Partitions,
+    bodies: &mut Bodies,
+    after: Revision,
+) -> Result<Vec<Change>> {
+    let resumable = "SELECT ?1 BETWEEN max(log_floor, resume_floor) AND revision
+                         AND NOT EXISTS (SELECT 1 FROM revision_jumps WHERE to_revision > ?1 AND from_revision < ?1)
+                     FROM portolan";
+    if !database.prepare_cached(resumable)?.query_row([after.0.cast_signed()], |row| row.get(0))? {
+        return Err(StoreError::RevisionGone(after));
+    }
+    let mut statement = database.prepare_cached(
+        "SELECT revision, partition_id, namespace, name, deleted, origin, codec, dictionary_id, previous
+         FROM changes WHERE revision > ?1 ORDER BY revision LIMIT ?2",
+    )?;
+    let mut rows = statement.query((after.0.cast_signed(), READ_ENTRIES))?;
+    let (mut changes, mut bytes) = (Vec::new(), 0);
+    while bytes < READ_BYTES
+        && let Some(row) = rows.next()?
+    {
+        let (revision, partition_id, deleted): (i64, i64, bool) = (row.get(0)?, row.get(1)?, row.get(4)?);
+        let partition = partitions.with_id(database, partition_id)?;
+        let key = ObjectKey { namespace: text(row, 2)?.into(), name: text(row, 3)?.into() };
+        let before = bodies.unpack(database, row, 6)?;
+        let after =
+            if deleted { None } else { Some(state_after(database, bodies, &partition, partition_id, &key, revision)?) };
+        bytes += before.iter().chain(&after).map(String::len).sum::<usize>();
+        changes.push(Change {
+            revision: Revision(revision.cast_unsigned()),
+            partition,
+            origin: *ORIGINS
+                .get(usize::from(row.get::<_, u8>(5)?))
+                .ok_or_else(|| damaged("a log entry has no origin"))?,
+            before: before.map(Object::from_stored),
+            after: after.map(Object::from_stored),
+        });
+    }
+    Ok(changes)
+}
+
+fn state_after(
+    database: &Connection,
+    bodies: &mut Bodies,
+    partition: &Partition,
+    partition_id: i64,
+    key: &ObjectKey,
+    revision: i64,
+) -> Result<String> {
+    let mut select_next = database.prepare_cached(
+        "SELECT codec, dictionary_id, previous FROM changes
+         WHERE partition_id = ?1 AND namespace = ?2 AND name = ?3 AND revision > ?4 ORDER BY revision LIMIT 1",
+    )?;
+    let body = match select_next.query((partition_id, key.namespace.as_str(), key.name.as_str(), revision))?.next()? {
+        Some(next) => bodies.unpack(database, next, 0)?,
+        None => stored_row(database, partition, key)?.map(|(_, body)| body),
+    };
+    body.ok_or_else(|| damaged(format!("the log has lost track of {key}")))
+}

@@ -1,0 +1,156 @@
+//! The SQLite back end: one connection that writes, and a few that read beside it.
+
+mod bodies;
+mod clusters;
+mod commit;
+mod file;
+mod log;
+mod partitions;
+mod replay;
+mod retention;
+mod scrub;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use portolan_model::{Change, Commit, IngestRules, Revision};
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+use tokio::sync::{Semaphore, mpsc};
+
+use crate::{Retention, Store, StoreError, StoredCluster, Write};
+use bodies::Bodies;
+use file::DatabaseFile;
+use partitions::Partitions;
+
+const READERS: usize = 4;
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error.to_string())
+    }
+}
+
+/// A connection, and what it remembers of the database between transactions.
+struct Session {
+    connection: Connection,
+    partitions: Partitions,
+    bodies: Bodies,
+}
+
+impl Session {
+    fn new(connection: Connection) -> Self {
+        Self { connection, partitions: Partitions::default(), bodies: Bodies::default() }
+    }
+
+    fn transact<T>(
+        &mut self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Transaction<'_>, &mut Partitions, &mut Bodies) -> Result<T>,
+    ) -> Result<T> {
+        // Taken out until the commit, so that nothing learnt from a rolled-back transaction is remembered.
+        let (mut partitions, mut bodies) = (std::mem::take(&mut self.partitions), std::mem::take(&mut self.bodies));
+        let transaction = self.connection.transaction_with_behavior(behavior)?;
+        let result = work(&transaction, &mut partitions, &mut bodies)?;
+        transaction.commit()?;
+        (self.partitions, self.bodies) = (partitions, bodies);
+        Ok(result)
+    }
+}
+
+struct Shared {
+    writer: Mutex<Session>,
+    idle_readers: Mutex<Vec<Session>>,
+    /// Last, so that the lock is held until the connections are closed.
+    file: DatabaseFile,
+}
+
+struct SqliteStore {
+    shared: Arc<Shared>,
+    reader_slots: Semaphore,
+    hash_key: [u8; 32],
+}
+
+pub(crate) async fn open(path: String) -> Result<Arc<dyn Store>> {
+    let (file, connection, hash_key) =
+        tokio::task::spawn_blocking(|| DatabaseFile::open(PathBuf::from(path))).await??;
+    let shared =
+        Arc::new(Shared { writer: Mutex::new(Session::new(connection)), idle_readers: Mutex::default(), file });
+    Ok(Arc::new(SqliteStore { shared, reader_slots: Semaphore::new(READERS), hash_key }))
+}
+
+impl SqliteStore {
+    async fn write<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Session) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = Arc::clone(&self.shared);
+        tokio::task::spawn_blocking(move || {
+            let mut session = shared.writer.lock();
+            shared.file.bound_write_ahead_log(&session.connection)?;
+            work(&mut session)
+        })
+        .await?
+    }
+
+    /// `work` sees one snapshot.
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Transaction<'_>, &mut Partitions, &mut Bodies) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let _slot = self.reader_slots.acquire().await;
+        let shared = Arc::clone(&self.shared);
+        tokio::task::spawn_blocking(move || {
+            let idle = shared.idle_readers.lock().pop();
+            let mut session = idle.map_or_else(|| shared.file.reader().map(Session::new), Ok)?;
+            let result = session.transact(TransactionBehavior::Deferred, work);
+            shared.idle_readers.lock().push(session);
+            result
+        })
+        .await?
+    }
+}
+
+#[async_trait]
+impl Store for SqliteStore {
+    async fn commit(&self, batch: Arc<[Write]>) -> Result<Commit> {
+        self.write(move |session| {
+            session.transact(TransactionBehavior::Immediate, |database, partitions, bodies| {
+                commit::apply(database, partitions, bodies, &batch)
+            })
+        })
+        .await
+    }
+
+    async fn replay(&self, sink: mpsc::Sender<Commit>) -> Result<()> {
+        self.read(move |database, _, _| replay::send_all(database, &sink)).await
+    }
+
+    async fn clusters(&self) -> Result<Vec<StoredCluster>> {
+        self.read(|database, _, _| clusters::read_all(database)).await
+    }
+
+    async fn changes(&self, after: Revision) -> Result<Vec<Change>> {
+        self.read(move |database, partitions, bodies| log::read_after(database, partitions, bodies, after)).await
+    }
+
+    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize> {
+        self.write(move |session| {
+            session
+                .transact(TransactionBehavior::Immediate, |database, _, _| retention::prune(database, retention, now))
+        })
+        .await
+    }
+
+    async fn scrub(&self, rules: IngestRules) -> Result<()> {
+        self.write(move |session| scrub::scrub(session, &rules)).await
+    }
+
+    fn hash_key(&self) -> [u8; 32] {
+        self.hash_key
+    }
+}

@@ -1,0 +1,76 @@
+//! Prunes stored bodies again after the rules have become stricter.
+
+use portolan_model::{Ingest, IngestRules};
+use rusqlite::{Connection, TransactionBehavior};
+use tracing::info;
+
+use super::bodies::Bodies;
+use super::partitions::{self, PartitionRow, damaged, in_partition, key_of};
+use super::{Result, Session, file};
+
+pub(super) fn scrub(session: &mut Session, rules: &IngestRules) -> Result<()> {
+    // What was stored under higher limits must still be pruned.
+    let rules = IngestRules { max_object_bytes: usize::MAX, max_nesting: usize::MAX, ..rules.clone() };
+    let loose: Vec<_> = partitions::read_all(&session.connection)?
+        .into_iter()
+        .map(|row| (Ingest::new(&row.stored.partition.cluster, &row.stored.resource_type, &rules), row))
+        .filter(|(ingest, row)| ingest.pruning().is_stricter_than(&row.stored.pruning))
+        .collect();
+    if loose.is_empty() {
+        return Ok(());
+    }
+    info!("removing what the earlier settings kept, from the objects and history of {} types", loose.len());
+    for (ingest, row) in &loose {
+        session.transact(TransactionBehavior::Immediate, |database, _, bodies| {
+            scrub_rows(database, ingest, row)?;
+            scrub_log(database, bodies, ingest, row)?;
+            partitions::clear_checkpoints(database, row.id)
+        })?;
+    }
+    // Free pages still hold earlier bodies. The new fingerprints are saved last, so that a crash repeats the work.
+    session.connection.execute_batch("VACUUM")?;
+    file::empty_write_ahead_log(&session.connection)?;
+    for (ingest, row) in &loose {
+        let update = "UPDATE partitions SET pruning = ?2 WHERE id = ?1";
+        session.connection.execute(update, (row.id, ingest.pruning().fingerprint()))?;
+    }
+    Ok(())
+}
+
+fn ids(database: &Connection, select: &str, values: impl rusqlite::Params) -> Result<Vec<i64>> {
+    Ok(database.prepare(select)?.query_map(values, |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+}
+
+fn scrub_rows(database: &Connection, ingest: &Ingest, row: &PartitionRow) -> Result<()> {
+    for id in ids(database, concat!("SELECT id FROM resources WHERE ", in_partition!()), key_of(&row.stored.partition))?
+    {
+        let body: String =
+            database.prepare_cached("SELECT object FROM resources WHERE id = ?1")?.query_row([id], |row| row.get(0))?;
+        let pruned = ingest.object(body.as_bytes()).map_err(damaged)?;
+        database.prepare_cached("UPDATE resources SET object = ?2 WHERE id = ?1")?.execute((id, pruned.body()))?;
+    }
+    Ok(())
+}
+
+fn scrub_log(database: &Connection, bodies: &mut Bodies, ingest: &Ingest, row: &PartitionRow) -> Result<()> {
+    let mut select = database
+        .prepare("SELECT octet_length(previous), codec, dictionary_id, previous FROM changes WHERE revision = ?1")?;
+    let mut update =
+        database.prepare("UPDATE changes SET codec = ?2, dictionary_id = ?3, previous = ?4 WHERE revision = ?1")?;
+    let mut growth = 0;
+    for revision in
+        ids(database, "SELECT revision FROM changes WHERE partition_id = ?1 AND previous IS NOT NULL", [row.id])?
+    {
+        let (old_length, body): (i64, _) = {
+            let mut entries = select.query([revision])?;
+            let Some(entry) = entries.next()? else { continue };
+            (entry.get(0)?, bodies.unpack(database, entry, 1)?.unwrap_or_default())
+        };
+        let pruned = ingest.object(body.as_bytes()).map_err(damaged)?;
+        let packed = bodies.pack(database, &row.stored.partition.resource, pruned.body())?;
+        update.execute((revision, packed.codec, packed.dictionary_id, &*packed.bytes))?;
+        growth += packed.bytes.len() as i64 - old_length;
+    }
+    database.execute("UPDATE portolan SET log_bytes = log_bytes + ?1", [growth])?;
+    Ok(())
+}

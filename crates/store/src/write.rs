@@ -1,0 +1,70 @@
+//! The changes that can be asked of a store.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use portolan_model::{ClusterName, Object, ObjectKey, Origin, Partition, Pruning, ResourceType, SourceVersion};
+
+use crate::{ClusterRecord, UnwatchedPeriod};
+
+/// A write to a cluster that is not saved, or to a partition that is not declared, is ignored: it was on
+/// its way when they were removed.
+#[derive(Debug, Clone)]
+pub enum Write {
+    /// Creates or replaces a cluster's record.
+    SaveCluster(ClusterRecord),
+    RecordUnwatched {
+        cluster: ClusterName,
+        period: UnwatchedPeriod,
+    },
+    /// Drops the cluster's types and its record. With `purge`, its log entries go as soon as watches allow.
+    ForgetCluster {
+        cluster: ClusterName,
+        purge: bool,
+    },
+    /// Creates or updates a partition. A change of `apiVersion` or `pruning` clears its checkpoints.
+    DeclareType {
+        partition: Arc<Partition>,
+        resource_type: Arc<ResourceType>,
+        pruning: Pruning,
+    },
+    /// Deletes a partition's objects, its checkpoints and its declaration.
+    DropType {
+        partition: Arc<Partition>,
+    },
+    /// Does nothing when the stored body is the same. Versions are never compared.
+    Put {
+        partition: Arc<Partition>,
+        object: Arc<Object>,
+        origin: Origin,
+    },
+    Delete {
+        partition: Arc<Partition>,
+        key: ObjectKey,
+        origin: Origin,
+    },
+    /// Ends a complete list: deletes the objects that it did not have, in one namespace or (`""`) in all.
+    Sweep {
+        partition: Arc<Partition>,
+        namespace: String,
+        listed: HashSet<ObjectKey>,
+    },
+    /// Sets or clears the place where the watch of one namespace, or (`""`) of all, resumes.
+    Checkpoint {
+        partition: Arc<Partition>,
+        namespace: String,
+        version: Option<SourceVersion>,
+    },
+}
+
+impl Write {
+    /// Roughly the memory that it holds while it waits.
+    pub(crate) fn weight(&self) -> usize {
+        const OVERHEAD: usize = 512;
+        match self {
+            Self::Put { object, .. } => OVERHEAD + object.body().len(),
+            Self::Sweep { listed, .. } => OVERHEAD + listed.len() * 100,
+            _ => OVERHEAD,
+        }
+    }
+}
