@@ -1,0 +1,50 @@
+//! Runs cargo from inside cargo.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+
+/// The installer is a workspace of its own, so `--workspace` does not reach it.
+pub(crate) const INSTALLER: &str = "--manifest-path=xtask/installer/Cargo.toml";
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+}
+
+pub(crate) fn target_folder() -> PathBuf {
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+}
+
+/// Cargo, in the workspace's root.
+pub(crate) fn command(args: &[&str]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(root()).args(args);
+    // `cargo run` describes xtask in these. Build scripts such as ring's watch them, so passing them on
+    // would rebuild everything at each switch between plain cargo and xtask.
+    for (name, _) in env::vars_os() {
+        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+            command.env_remove(name);
+        }
+    }
+    command
+}
+
+/// A cargo command that builds the installer, in a folder that `cargo clean` also removes.
+pub(crate) fn on_installer(verb: &str) -> Command {
+    let mut command = command(&[verb, INSTALLER, "--locked", "--target-dir"]);
+    command.arg(target_folder().join("installer"));
+    command
+}
+
+pub(crate) fn run(command: &mut Command) -> Result<()> {
+    let args: Vec<_> = command.get_args().map(|arg| arg.to_string_lossy()).collect();
+    let line = format!("cargo {}", args.join(" "));
+    eprintln!("$ {line}");
+    let status = command.status().with_context(|| format!("cannot start `{line}`"))?;
+    ensure!(status.success(), "`{line}` failed ({status})");
+    Ok(())
+}

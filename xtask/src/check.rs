@@ -1,0 +1,17 @@
+//! `cargo xtask test`: every check that a change must pass.
+
+use anyhow::Result;
+
+use crate::{cargo, tools};
+
+const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
+
+pub(crate) fn run() -> Result<()> {
+    let tools = tools::for_tests()?;
+    cargo::run(&mut cargo::command(&["fmt", "--all", "--check"]))?;
+    cargo::run(&mut cargo::command(&["fmt", cargo::INSTALLER, "--check"]))?;
+    cargo::run(cargo::command(&["clippy", "--workspace", "--all-targets", "--locked"]).args(DENY_WARNINGS))?;
+    cargo::run(cargo::on_installer("clippy").args(DENY_WARNINGS))?;
+    let mut tests = cargo::command(&["test", "--workspace", "--locked", "--no-fail-fast", "--", "--include-ignored"]);
+    cargo::run(tests.env(portolan_testkit::tools::VARIABLE, tools))
+}

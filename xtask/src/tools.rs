@@ -1,0 +1,58 @@
+//! Keeps sets of conda-forge packages in a cache.
+//!
+//! The work is done by `xtask/installer`, which is built only when a set is missing.
+
+use std::{
+    env, fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use portolan_testkit::tools::{VARIABLE, default_folder};
+
+use crate::cargo;
+
+/// What tests may ask of `portolan_testkit::tools::program`, as conda specs. A change here gives a new folder.
+const FOR_TESTS: &[&str] = &["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd>=3.4.16,<3.6"];
+
+/// The folder of the tests' programs: the one that `PORTOLAN_TOOLS` names, or else one in the user's cache.
+pub(crate) fn for_tests() -> Result<PathBuf> {
+    if let Some(folder) = env::var_os(VARIABLE).filter(|folder| !folder.is_empty()) {
+        return Ok(std::path::absolute(folder)?);
+    }
+    let folder = install(&user_cache(), "tools", FOR_TESTS)?;
+    // The link lets plain `cargo test -- --include-ignored` find them. A rename replaces it in one step.
+    let (link, draft) = (default_folder(), folder.join(format!("link-{}", std::process::id())));
+    symlink(&folder, &draft)
+        .and_then(|()| fs::rename(&draft, &link))
+        .with_context(|| format!("cannot make the link {}", link.display()))?;
+    Ok(folder)
+}
+
+fn user_cache() -> PathBuf {
+    default_folder().parent().expect("the link is in the cache").to_owned()
+}
+
+/// Packages have their folder's path written into them, so they cannot be installed aside and moved.
+/// A folder counts only once it has its mark, and one without is started afresh.
+fn install(cache: &Path, name: &str, specs: &[&str]) -> Result<PathBuf> {
+    let mut hasher = DefaultHasher::new();
+    specs.hash(&mut hasher);
+    let folder = cache.join(format!("{name}-{:016x}", hasher.finish()));
+    let mark = folder.join("complete");
+
+    let lock = fs::create_dir_all(cache).and_then(|()| fs::File::create(cache.join("lock")));
+    let lock = lock.with_context(|| format!("cannot write in {}", cache.display()))?;
+    lock.lock()?;
+    if !mark.exists() {
+        if folder.exists() {
+            fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
+        }
+        let downloads = user_cache().join("downloads");
+        cargo::run(cargo::on_installer("run").arg("--").args([&folder, &downloads]).args(specs))?;
+        fs::write(&mark, specs.join("\n"))?;
+    }
+    Ok(folder)
+}
