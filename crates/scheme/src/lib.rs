@@ -1,5 +1,7 @@
 //! Kinds, their versions and their table columns.
 
+mod builtin;
 mod table;
 
+pub use builtin::{builtin_type, builtin_types, is_builtin_group};
 pub use table::{Column, TablePrinter, age};
