@@ -1,5 +1,6 @@
 //! `cargo xtask`: the commands that check and measure the project.
 
+mod bench;
 mod cargo;
 mod check;
 mod tools;
@@ -15,11 +16,14 @@ enum Task {
     Test,
     /// Install the programs that the tests need, and print their folder
     Tools,
+    /// Measure a release build on the standard fleet, and print a table of figures and targets
+    Bench(bench::Options),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => check::run(),
+        Task::Bench(options) => bench::run(&options),
         Task::Tools => {
             println!("{}", tools::for_tests()?.display());
             Ok(())

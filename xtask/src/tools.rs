@@ -31,6 +31,12 @@ pub(crate) fn for_tests() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// PostgreSQL, for the benchmark's peer. Root runs it as another user, who cannot enter root's home.
+pub(crate) fn postgres(for_root: bool) -> Result<PathBuf> {
+    let cache = if for_root { PathBuf::from("/var/cache/portolan") } else { user_cache() };
+    install(&cache, "postgres", &["postgresql=15"])
+}
+
 fn user_cache() -> PathBuf {
     default_folder().parent().expect("the link is in the cache").to_owned()
 }

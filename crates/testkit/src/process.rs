@@ -56,6 +56,13 @@ impl Process {
         Self { child, name, log: log.to_owned(), will }
     }
 
+    /// If the test is killed, sends this signal, such as `QUIT`, in place of `KILL`: for a program that
+    /// holds something outside its folder.
+    pub fn when_orphaned(mut self, signal: &str) -> Self {
+        self.will = Some(LastWill::new(&format!(r#"kill -{signal} "$1""#), self.pid().to_string()));
+        self
+    }
+
     pub fn pid(&self) -> u32 {
         self.child.id()
     }

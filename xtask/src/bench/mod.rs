@@ -1,0 +1,123 @@
+//! `cargo xtask bench`: Portolan and, if given, Clusterpedia, on one fleet in one run.
+//!
+//! `docs/performance.md` describes the method. To add a measure, write a function in `measures` and
+//! name it in `measures::ALL`.
+
+mod fleet;
+mod measures;
+mod populate;
+mod report;
+mod servers;
+mod usage;
+
+use std::{env, path::PathBuf, thread, time::Duration};
+
+use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
+
+use self::{
+    fleet::Fleet,
+    report::Report,
+    servers::{Clusterpedia, Portolan, Server},
+};
+use crate::{cargo, tools};
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    /// Also measure Clusterpedia, from a folder that has its `apiserver` and `clustersynchro-manager`
+    #[arg(long, value_name = "DIR")]
+    clusterpedia: Option<PathBuf>,
+    /// Measure this binary, and do not build one
+    #[arg(long, value_name = "FILE")]
+    portolan: Option<PathBuf>,
+    /// Applications in each cluster, of about 14 objects each. The targets are set for the default
+    #[arg(long, default_value_t = populate::STANDARD_APPS, value_parser = clap::value_parser!(u32).range(10..))]
+    apps: u32,
+    /// Take only these measures, and the first sync, which the others need
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(measures::ALL.iter().map(|m| m.0)))]
+    only: Vec<String>,
+    /// How long to stay idle before memory at rest is read. Go collects an idle heap every two minutes
+    #[arg(long, value_name = "SECONDS", default_value_t = 180)]
+    rest: u64,
+    /// Leave everything running afterwards, until Ctrl-C
+    #[arg(long)]
+    hold: bool,
+}
+
+/// What the measures work on.
+struct Bench {
+    /// Portolan, then the peer if there is one. Every list of figures is in this order.
+    servers: Vec<Box<dyn Server>>,
+    fleet: Fleet,
+    rest: Duration,
+    /// Each server's first sync, in seconds.
+    sync_times: Vec<f64>,
+    report: Report,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    ensure!(cfg!(target_os = "linux"), "the benchmark reads CPU time and memory from /proc, so it needs Linux");
+    if let Some(folder) = &options.clusterpedia {
+        Clusterpedia::check_binaries(folder)?;
+    }
+    let tools = tools::for_tests()?;
+    if cfg!(debug_assertions) {
+        // An unoptimised client would add its own time to every answer, and most take under a millisecond.
+        let mut optimised = cargo::command(&["run", "--release", "--locked", "--package=xtask", "--"]);
+        optimised.args(env::args_os().skip(1)).current_dir(env::current_dir()?);
+        return cargo::run(optimised.env(portolan_testkit::tools::VARIABLE, tools));
+    }
+    let binary = match &options.portolan {
+        Some(binary) => binary.clone(),
+        None => {
+            cargo::run(&mut cargo::command(&["build", "--release", "--locked", "--package=portolan"]))?;
+            cargo::target_folder().join("release/portolan")
+        }
+    };
+
+    let fleet = Fleet::start(options.apps)?;
+    let mut servers: Vec<Box<dyn Server>> = vec![Box::new(Portolan::new(binary, &fleet))];
+    if let Some(folder) = &options.clusterpedia {
+        servers.push(Box::new(Clusterpedia::new(folder, &fleet)?));
+    }
+    let rest = Duration::from_secs(options.rest);
+    let mut bench = Bench { servers, fleet, rest, sync_times: Vec::new(), report: Report::default() };
+    let outcome = bench.measure(&options.only);
+    // A late failure should not cost the figures before it, nor the chance to look at the servers.
+    println!("{}\n\n{}", bench.fleet.describe(), bench.report.markdown());
+    if options.hold {
+        if let Err(error) = &outcome {
+            eprintln!("Error: {error:#}");
+        }
+        bench.hold();
+    }
+    outcome
+}
+
+impl Bench {
+    fn measure(&mut self, only: &[String]) -> Result<()> {
+        for (index, (name, measure)) in measures::ALL.iter().enumerate() {
+            if index == 0 || only.is_empty() || only.iter().any(|wanted| wanted == name) {
+                eprintln!("Measuring {name}");
+                measure(self)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn hold(&mut self) -> ! {
+        let plane = &self.fleet.plane;
+        println!("Source cluster: {}, kubeconfig {}", plane.url(), plane.kubeconfig_path().display());
+        println!("The source as ten contexts: {}", self.fleet.kubeconfig.display());
+        for server in &mut self.servers {
+            if !server.is_running() {
+                server.start();
+            }
+            println!("{}: {}; pids {:?}", server.name(), server.whereabouts(), server.program());
+        }
+        println!("Press Ctrl-C to stop them and remove their folders.");
+        loop {
+            thread::park();
+        }
+    }
+}
