@@ -91,7 +91,8 @@ fn create_app(api: &Client, index: usize, replicas: u32) {
     let workload = |metadata: &Value, count: u32| {
         let labels = &metadata["labels"];
         let template = json!({"metadata": {"labels": labels}, "spec": spec});
-        json!({"metadata": metadata, "spec": {"replicas": count, "selector": {"matchLabels": labels}, "template": template}})
+        let spec = json!({"replicas": count, "selector": {"matchLabels": labels}, "template": template});
+        json!({"metadata": metadata, "spec": spec})
     };
     let counts = json!({"replicas": replicas, "readyReplicas": replicas, "availableReplicas": replicas});
     let status = with(&counts, "updatedReplicas", replicas);

@@ -156,7 +156,9 @@ fn register(host: &Client, fleet: &Fleet) {
         });
         let definition = json!({
             "metadata": {"name": format!("{plural}.{GROUP}")},
-            "spec": {"group": GROUP, "scope": "Cluster", "names": {"plural": plural, "kind": kind}, "versions": [version]},
+            "spec": {
+                "group": GROUP, "scope": "Cluster", "names": {"plural": plural, "kind": kind}, "versions": [version],
+            },
         });
         host.post("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition).ok();
         eventually("the host serves the new kind", || host.check(&format!("/apis/{GROUP}/{VERSION}/{plural}")));
