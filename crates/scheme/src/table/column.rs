@@ -39,6 +39,14 @@ pub(super) const fn string(name: &'static str, description: &'static str) -> Col
     column(name, "string", "", description)
 }
 
+pub(super) const fn integer(name: &'static str, description: &'static str) -> Column {
+    column(name, "integer", "", description)
+}
+
+pub(super) const fn boolean(name: &'static str, description: &'static str) -> Column {
+    column(name, "boolean", "", description)
+}
+
 impl Column {
     pub(super) const fn wide(mut self) -> Self {
         self.priority = 1;

@@ -1,38 +1,41 @@
 //! The columns and cells that kube-apiserver gives each kind in a Table.
+//!
+//! Cells are read from the object's own JSON, in whatever version it has. Printing never fails: a field that
+//! is missing or of the wrong type shows as its default.
 
+mod access;
+mod api_server;
+mod autoscaling;
+mod built_in;
+mod cluster;
 mod column;
+mod config;
+mod custom;
+mod devices;
+mod event;
+mod network;
 mod pod;
 mod read;
 mod row;
+mod spell;
+mod storage;
 mod time;
+mod workloads;
 
 use jiff::Timestamp;
 use portolan_model::{Json, ResourceType};
 
 pub use column::Column;
-use column::{NAME, column};
+use custom::CustomLayout;
 use row::{Parts, Row};
 pub use time::age;
 
-/// Prints the objects of one type.
-pub struct TablePrinter {
-    layout: &'static Layout,
-}
+/// Prints the objects of one type. Cheap enough to make for each request.
+pub struct TablePrinter(Printer);
 
-impl TablePrinter {
-    pub fn new(resource_type: &ResourceType) -> Self {
-        let is_pod = resource_type.group.is_empty() && resource_type.resource == "pods";
-        Self { layout: if is_pod { &pod::PODS } else { &PLAIN } }
-    }
-
-    pub fn columns(&self) -> &[Column] {
-        self.layout.columns
-    }
-
-    /// Appends each cell as `,` and a JSON value.
-    pub fn write_cells(&self, object: Json<'_>, now: Timestamp, out: &mut String) {
-        (self.layout.cells)(&Parts::of(object), &mut Row::new(out, now));
-    }
+enum Printer {
+    BuiltIn(&'static Layout),
+    Custom(CustomLayout),
 }
 
 /// A built-in kind's columns, and the function that writes one cell for each.
@@ -41,14 +44,32 @@ struct Layout {
     cells: fn(&Parts<'_>, &mut Row<'_>),
 }
 
-/// For the built-in kinds that have no columns of their own.
-static PLAIN: Layout = Layout {
-    columns: &[NAME, column("Created At", "date", "", "When the object was created.")],
-    cells: |object, row| {
-        row.field(object.name);
-        match object.created {
-            Some(created) => row.json(format_args!("\"{created:.0}\"")),
-            None => row.text("<unknown>"),
-        };
-    },
-};
+impl TablePrinter {
+    /// A type is taken for a custom resource if it has printer columns, or if its group is not Kubernetes' own.
+    pub fn new(resource_type: &ResourceType) -> Self {
+        Self(match built_in::layout(&resource_type.group_resource()) {
+            Some(layout) if resource_type.printer_columns.is_empty() => Printer::BuiltIn(layout),
+            _ => Printer::Custom(CustomLayout::new(&resource_type.printer_columns)),
+        })
+    }
+
+    /// All of them, including those that kubectl shows only with `-o wide`.
+    pub fn columns(&self) -> &[Column] {
+        match &self.0 {
+            Printer::BuiltIn(layout) => layout.columns,
+            Printer::Custom(layout) => &layout.columns,
+        }
+    }
+
+    /// Appends each cell as `,` and a JSON value. There is always one for each column.
+    pub fn write_cells(&self, object: Json<'_>, now: Timestamp, out: &mut String) {
+        let mut row = Row::new(out, now);
+        match &self.0 {
+            Printer::BuiltIn(layout) => (layout.cells)(&Parts::of(object), &mut row),
+            Printer::Custom(layout) => layout.cells(object, &mut row),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

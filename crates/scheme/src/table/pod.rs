@@ -47,15 +47,21 @@ fn cells(pod: &Parts<'_>, row: &mut Row<'_>) {
     let mut summary = Summary::default();
     summary.add_init_containers(&init_containers, init_statuses);
     if summary.reason.is_none() || condition_holds(conditions, "Initialized") {
-        summary.add_containers(statuses, conditions);
+        summary.add_containers(statuses);
     }
-    let status = match &summary.reason {
-        _ if pod.deleting && pod_reason == "NodeLost" => "Unknown",
-        _ if pod.deleting && phase != "Succeeded" && phase != "Failed" => "Terminating",
+    let reason: &str = match &summary.reason {
         Some(reason) => reason,
-        None if is(of_type(conditions, "PodScheduled").get("reason"), "SchedulingGated") => "SchedulingGated",
+        None if is_gated(conditions) => "SchedulingGated",
         None if pod_reason.is_empty() => &phase,
         None => &pod_reason,
+    };
+    let status = match reason {
+        _ if pod.deleting && pod_reason == "NodeLost" => "Unknown",
+        _ if pod.deleting && phase != "Succeeded" && phase != "Failed" => "Terminating",
+        // One container has completed, but the Pod has not.
+        "Completed" if summary.any_running && condition_holds(conditions, "Ready") => "Running",
+        "Completed" if summary.any_running => "NotReady",
+        reason => reason,
     };
 
     row.field(pod.name).ratio(summary.ready, containers.elements().count() + init_containers.sidecars.len());
@@ -72,6 +78,10 @@ fn cells(pod: &Parts<'_>, row: &mut Row<'_>) {
         0 => row.text(NONE),
         count => row.ratio(gates.elements().filter(is_open).count(), count),
     };
+}
+
+fn is_gated(conditions: Json<'_>) -> bool {
+    is(of_type(conditions, "PodScheduled").get("reason"), "SchedulingGated")
 }
 
 #[derive(Default)]
@@ -112,6 +122,8 @@ struct Summary<'a> {
     /// Replaces the Pod's own phase and reason.
     reason: Option<Cow<'a, str>>,
     ready: usize,
+    /// Whether a main container is running and ready.
+    any_running: bool,
     restarts: Restarts,
     sidecar_restarts: Restarts,
 }
@@ -144,10 +156,10 @@ impl<'a> Summary<'a> {
     }
 
     /// Sets the reason from the first main container that is waiting or has ended, if one is or has.
-    fn add_containers(&mut self, statuses: Json<'a>, conditions: Json<'_>) {
+    fn add_containers(&mut self, statuses: Json<'a>) {
         // Init containers that have done their work no longer count.
         self.restarts = self.sidecar_restarts;
-        let (mut first_reason, mut first_failure, mut any_running) = (None, None, false);
+        let mut first_reason = None;
         for status in statuses.elements() {
             let [state, last_state, ready, restart_count] =
                 status.pick(["state", "lastState", "ready", "restartCount"]);
@@ -157,25 +169,13 @@ impl<'a> Summary<'a> {
             if !waiting_reason.is_empty() {
                 first_reason.get_or_insert(waiting_reason);
             } else if let Some(exit) = Exit::of(terminated) {
-                if exit.failed {
-                    first_failure.get_or_insert_with(|| exit.reason.clone());
-                }
                 first_reason.get_or_insert(exit.reason);
             } else if flag(ready) && !running.is_null() {
-                any_running = true;
+                self.any_running = true;
                 self.ready += 1;
             }
         }
-        self.reason = match first_reason.or(self.reason.take()) {
-            // One container has completed, but the Pod may not have.
-            Some(reason) if reason == "Completed" => Some(match first_failure {
-                _ if any_running && condition_holds(conditions, "Ready") => "Running".into(),
-                Some(failure) => failure,
-                None if any_running => "NotReady".into(),
-                None => reason,
-            }),
-            reason => reason,
-        };
+        self.reason = first_reason.or(self.reason.take());
     }
 }
 

@@ -6,12 +6,17 @@ use jiff::Timestamp;
 use portolan_model::Json;
 use portolan_model::json::push_string;
 
+use super::read::int;
 use super::time::{Elapsed, timestamp};
 
 pub(super) const NONE: &str = "<none>";
+pub(super) const UNSET: &str = "<unset>";
+pub(super) const UNKNOWN: &str = "<unknown>";
 
 /// An object with the parts that most kinds print already found. A missing part is null.
 pub(super) struct Parts<'a> {
+    pub(super) root: Json<'a>,
+    pub(super) metadata: Json<'a>,
     pub(super) spec: Json<'a>,
     pub(super) status: Json<'a>,
     pub(super) name: Json<'a>,
@@ -23,7 +28,11 @@ impl<'a> Parts<'a> {
     pub(super) fn of(root: Json<'a>) -> Self {
         let [metadata, spec, status] = root.pick(["metadata", "spec", "status"]);
         let [name, created, deleted] = metadata.pick(["name", "creationTimestamp", "deletionTimestamp"]);
-        Self { spec, status, name, created: timestamp(created), deleting: !deleted.is_null() }
+        Self { root, metadata, spec, status, name, created: timestamp(created), deleting: !deleted.is_null() }
+    }
+
+    pub(super) fn annotation(&self, key: &str) -> Json<'a> {
+        self.metadata.get("annotations").get(key)
     }
 }
 
@@ -59,6 +68,19 @@ impl<'a> Row<'a> {
 
     pub(super) fn field_or(&mut self, value: Json<'_>, if_empty: &str) -> &mut Self {
         self.text_or(&value.str_or_empty(), if_empty)
+    }
+
+    /// For a field in which an empty string is a value, and differs from none.
+    pub(super) fn optional(&mut self, value: Json<'_>, if_missing: &str) -> &mut Self {
+        self.text(value.as_str().as_deref().unwrap_or(if_missing))
+    }
+
+    pub(super) fn number(&mut self, value: Json<'_>) -> &mut Self {
+        self.json(int(value))
+    }
+
+    pub(super) fn length(&mut self, list: Json<'_>) -> &mut Self {
+        self.json(list.elements().count())
     }
 
     /// `value` must be valid JSON. A string may be put together here only from numbers and our own words.

@@ -10,12 +10,14 @@ pub fn age(since: Option<Timestamp>, now: Timestamp) -> String {
     Elapsed::between(since, now).to_string()
 }
 
-/// Go writes a time that was never set as the year 1.
-const GO_ZERO_SECOND: i64 = -62_135_596_800;
+/// Go writes a time that was never set as the start of the year 1.
+pub(super) fn is_set(time: &Timestamp) -> bool {
+    time.as_second() != -62_135_596_800
+}
 
 /// Nothing, unless the value is an RFC 3339 time that was set.
 pub(super) fn timestamp(value: Json<'_>) -> Option<Timestamp> {
-    rfc3339(&value.as_str()?).filter(|time| time.as_second() != GO_ZERO_SECOND)
+    rfc3339(&value.as_str()?).filter(is_set)
 }
 
 /// jiff reads all of ISO 8601, so the shape is checked first.

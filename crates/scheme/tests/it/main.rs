@@ -1,0 +1,6 @@
+//! Holds tables to kube-apiserver, and the JSONPath that they use to kubectl.
+
+mod fixtures;
+mod jsonpath;
+mod random_pods;
+mod tables;
