@@ -1,0 +1,133 @@
+//! Finds the files of a dump, and opens each as often as it is needed.
+
+use std::collections::HashSet;
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use bytes::Bytes;
+
+use super::{DumpError, DumpInput};
+
+const JSON_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
+const YAML_EXTENSIONS: [&str; 2] = ["yaml", "yml"];
+/// Objects in these are quotations or stale copies.
+const IGNORED_EXTENSIONS: [&str; 8] = ["log", "md", "bak", "old", "orig", "rej", "swp", "tmp"];
+
+#[derive(Default)]
+pub(super) struct Files {
+    /// In order of path, so that every load picks the same one of two duplicates.
+    pub(super) candidates: Vec<DumpFile>,
+    pub(super) skipped: usize,
+}
+
+pub(super) struct DumpFile {
+    pub(super) path: PathBuf,
+    /// Whether the user or the file's name says that it is JSON or YAML. Other files get the benefit of the doubt.
+    pub(super) must_parse: bool,
+    content: Content,
+}
+
+enum Content {
+    OnDisk { stamp: (u64, Option<SystemTime>) },
+    Spooled(File),
+    InMemory(Bytes),
+}
+
+impl Files {
+    pub(super) fn find(input: DumpInput) -> Result<Self, DumpError> {
+        let path = input.path().to_owned();
+        let content = match input {
+            DumpInput::Sample(text) => Content::InMemory(text),
+            DumpInput::Path(_) => match fs::metadata(&path).map_err(|cause| DumpError::unreadable(&path, cause))? {
+                metadata if metadata.is_dir() => return Self::in_folder(path),
+                metadata if metadata.is_file() => Content::OnDisk { stamp: stamp(&metadata) },
+                _ => Content::Spooled(spool(&path)?),
+            },
+        };
+        Ok(Self { candidates: vec![DumpFile { path, must_parse: true, content }], skipped: 0 })
+    }
+
+    fn in_folder(root: PathBuf) -> Result<Self, DumpError> {
+        let mut files = Self::default();
+        let mut visited = HashSet::new();
+        let mut pending = vec![root];
+        while let Some(path) = pending.pop() {
+            let unreadable = |cause| DumpError::unreadable(&path, cause);
+            let extension = extension(&path);
+            let must_parse = JSON_EXTENSIONS.iter().chain(&YAML_EXTENSIONS).any(|known| *known == extension);
+            let metadata = match fs::metadata(&path) {
+                Ok(metadata) => metadata,
+                Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => return Err(unreadable(cause)),
+                Err(cause) if must_parse && cause.kind() == io::ErrorKind::NotFound => return Err(unreadable(cause)),
+                // A link to nothing, or to itself.
+                Err(_) => {
+                    files.skipped += 1;
+                    continue;
+                }
+            };
+            let ignored = IGNORED_EXTENSIONS.contains(&extension.as_str()) || extension.ends_with('~');
+            if !metadata.is_dir() && (ignored || !metadata.is_file()) {
+                files.skipped += 1;
+            } else if !visited.insert(fs::canonicalize(&path).map_err(unreadable)?) {
+                continue;
+            } else if metadata.is_file() {
+                let content = Content::OnDisk { stamp: stamp(&metadata) };
+                files.candidates.push(DumpFile { path, must_parse, content });
+            } else {
+                let entries = fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+                let (hidden, mut shown): (Vec<_>, Vec<_>) = entries
+                    .map_err(unreadable)?
+                    .into_iter()
+                    .partition(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."));
+                files.skipped += hidden.len();
+                shown.sort_by_cached_key(fs::DirEntry::file_name);
+                pending.extend(shown.iter().rev().map(fs::DirEntry::path));
+            }
+        }
+        Ok(files)
+    }
+}
+
+impl DumpFile {
+    pub(super) fn open(&self) -> Result<Box<dyn Read>, DumpError> {
+        let file = match &self.content {
+            Content::InMemory(text) => return Ok(Box::new(io::Cursor::new(text.clone()))),
+            Content::OnDisk { .. } => File::open(&self.path),
+            Content::Spooled(file) => file.try_clone(),
+        };
+        let file = file.and_then(|mut file| file.rewind().map(|()| file));
+        Ok(Box::new(file.map_err(|cause| DumpError::unreadable(&self.path, cause))?))
+    }
+
+    pub(super) fn check_unchanged(&self) -> Result<(), DumpError> {
+        match &self.content {
+            Content::OnDisk { stamp: found } if !fs::metadata(&self.path).is_ok_and(|now| stamp(&now) == *found) => {
+                Err(DumpError::Changed(self.path.clone()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn is_named_json(&self) -> bool {
+        JSON_EXTENSIONS.contains(&extension(&self.path).as_str())
+    }
+}
+
+/// In lower case, and looking past `.gz`.
+fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
+}
+
+/// A pipe can be read only once. The copy has no name, so it goes with the process however that ends.
+fn spool(path: &Path) -> Result<File, DumpError> {
+    let mut pipe = File::open(path).map_err(|cause| DumpError::unreadable(path, cause))?;
+    let copy = tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy));
+    copy.map_err(|cause| DumpError::Spool { path: path.to_owned(), cause })
+}

@@ -1,0 +1,164 @@
+//! Loads files that kubectl wrote as the contents of a cluster.
+//!
+//! A dump is read twice. The first pass checks all of it and stores nothing, so a broken file leaves an
+//! earlier load as it was. The second stores the objects. Neither holds more than one object's text at a time.
+//!
+//! ```text
+//! files ─ text ─ (yaml) ─ cursor ─ walk ┬ 1. survey ─ types ─ plan
+//!                                       └ 2. extract ─ store
+//! ```
+
+mod cursor;
+mod error;
+mod extract;
+mod files;
+mod notes;
+mod plan;
+mod survey;
+mod text;
+mod types;
+mod walk;
+mod yaml;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use jiff::Timestamp;
+use portolan_model::{ClusterName, ClusterOrigin, Origin, Pruning, TypeState, TypeStatus};
+use portolan_store::{ClusterRecord, Write};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+use tracing::{info, warn};
+
+use crate::SyncContext;
+pub(crate) use error::DumpError;
+use extract::{Extracted, extract};
+use files::Files;
+use notes::Notes;
+use plan::{Plan, PlannedFile};
+use survey::Survey;
+
+#[derive(Clone)]
+pub(crate) enum DumpInput {
+    /// A file, a folder or a pipe.
+    Path(PathBuf),
+    /// The text of a cluster of the sample fleet.
+    Sample(Bytes),
+}
+
+impl DumpInput {
+    /// What stands for it in messages, and as the cluster's endpoint.
+    pub(crate) fn path(&self) -> &Path {
+        match self {
+            Self::Path(path) => path,
+            Self::Sample(_) => Path::new("built-in sample"),
+        }
+    }
+}
+
+/// Replaces the contents of `cluster`, and returns once they can be read. Dropping the future stops the reading.
+///
+/// It fills in the types, the problems and the time in the cluster's status. The state is the caller's to set.
+pub(crate) async fn load(
+    context: &SyncContext,
+    cluster: &ClusterName,
+    origin: ClusterOrigin,
+    input: DumpInput,
+) -> Result<(), DumpError> {
+    let path = input.path().to_owned();
+    let plan = first_pass(context, cluster, input).await?;
+    let no_objects = |notes: Notes| DumpError::NoObjects {
+        path: path.clone(),
+        first_problem: notes.into_lines().into_iter().next(),
+    };
+    if plan.objects().next().is_none() && plan.excluded == 0 {
+        return Err(no_objects(plan.notes));
+    }
+    let Plan { types, files, skipped_files, duplicates, excluded, notes } = plan;
+    let file_count = files.len();
+
+    let earlier = context.store.clusters().await?.into_iter().find(|stored| stored.record.name == *cluster);
+    let mut record = ClusterRecord::new(cluster.clone(), origin, path.display().to_string());
+    let earlier_types = earlier.map_or_else(Vec::new, |earlier| {
+        let ClusterRecord { labels, baseline_at, current_at, .. } = earlier.record;
+        (record.labels, record.baseline_at, record.current_at) = (labels, baseline_at, current_at);
+        earlier.types
+    });
+    let declarations = types.iter().map(|(partition, resource_type)| Write::DeclareType {
+        partition: Arc::clone(partition),
+        resource_type: Arc::clone(resource_type),
+        pruning: Pruning::new(&partition.resource, &context.rules),
+    });
+    context.writer.send([Write::SaveCluster(record.clone())].into_iter().chain(declarations).collect()).await?;
+
+    let change_origin = if record.baseline_at.is_none() { Origin::Baseline } else { Origin::Relist };
+    let Extracted { mut stored, mut skipped, notes: skips } = second_pass(context, files, change_origin).await?;
+    let objects: usize = stored.values().map(|keys| keys.len()).sum();
+    if objects == 0 && excluded == 0 {
+        return Err(no_objects(skips));
+    }
+
+    let now = Timestamp::now();
+    (record.baseline_at, record.current_at) = (record.baseline_at.or(Some(now)), Some(now));
+    let sweeps = types.keys().map(|partition| Write::Sweep {
+        partition: Arc::clone(partition),
+        namespace: String::new(),
+        listed: stored.remove(partition).unwrap_or_default(),
+    });
+    let gone = earlier_types.into_iter().filter(|earlier| !types.contains_key(&earlier.partition));
+    let drops = gone.map(|gone| Write::DropType { partition: gone.partition });
+    let ending = sweeps.chain(drops).chain([Write::SaveCluster(record)]).collect();
+    context.writer.commit(ending).await?;
+
+    let problems = notes.into_lines();
+    problems.iter().chain(&skips.into_lines()).for_each(|line| warn!(%cluster, "{line}"));
+    info!(%cluster, objects, files = file_count, skipped_files, duplicates, excluded, "loaded {}", path.display());
+    let types = types.into_iter().map(|(partition, resource_type)| {
+        let skipped = skipped.remove(&partition).unwrap_or_default();
+        (partition, TypeStatus { resource_type, state: TypeState::Synced, since: now, skipped })
+    });
+    let types = types.collect();
+    context
+        .status
+        .update(cluster, |status| (status.types, status.problems, status.current_at) = (types, problems, Some(now)));
+    Ok(())
+}
+
+async fn first_pass(context: &SyncContext, cluster: &ClusterName, input: DumpInput) -> Result<Plan, DumpError> {
+    let (cluster, selection, rules) = (cluster.clone(), context.selection.clone(), context.rules.clone());
+    let cancelled = CancellationToken::new();
+    let _cancel_on_drop = cancelled.clone().drop_guard();
+    on_own_thread(move || {
+        let survey = Survey::of(Files::find(input)?, &rules, &cancelled)?;
+        survey.files.iter().try_for_each(|surveyed| surveyed.file.check_unchanged())?;
+        Ok(Plan::new(survey, &cluster, &selection, &rules))
+    })
+    .await
+}
+
+async fn second_pass(context: &SyncContext, files: Vec<PlannedFile>, origin: Origin) -> Result<Extracted, DumpError> {
+    let (sink, mut batches) = mpsc::channel(1);
+    let rules = context.rules.clone();
+    let forward = async {
+        while let Some(batch) = batches.recv().await {
+            context.writer.send(batch).await?;
+        }
+        Ok(())
+    };
+    let (extracted, ()) = tokio::try_join!(on_own_thread(move || extract(files, &rules, origin, &sink)), forward)?;
+    Ok(extracted)
+}
+
+/// The runtime waits for its blocking pool when it shuts down, and a pipe may stay silent for ever.
+async fn on_own_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, DumpError> + Send + 'static,
+) -> Result<T, DumpError> {
+    let (done, outcome) = oneshot::channel();
+    std::thread::Builder::new().name("dump".into()).spawn(move || _ = done.send(work())).map_err(DumpError::Reader)?;
+    outcome.await.map_err(|stopped| DumpError::Reader(io::Error::other(stopped)))?
+}
+
+#[cfg(test)]
+pub(crate) mod tests;

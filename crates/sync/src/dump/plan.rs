@@ -1,0 +1,170 @@
+//! Decides what a surveyed dump will store: which types, in which version, and which copy of each object.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use portolan_model::{ClusterName, Ingest, IngestRules, ObjectKey, Partition, ResourceType, compare_versions};
+
+use super::error::Place;
+use super::files::DumpFile;
+use super::notes::Notes;
+use super::survey::Survey;
+use super::types::{Authority, Catalog, TypeName};
+use super::walk::Format;
+use crate::TypeSelection;
+
+pub(super) struct Plan {
+    pub(super) types: BTreeMap<Arc<Partition>, Arc<ResourceType>>,
+    pub(super) files: Vec<PlannedFile>,
+    pub(super) skipped_files: usize,
+    pub(super) duplicates: usize,
+    /// Objects of types that are not selected.
+    pub(super) excluded: usize,
+    pub(super) notes: Notes,
+}
+
+pub(super) struct PlannedFile {
+    pub(super) file: DumpFile,
+    pub(super) format: Format,
+    /// In order of position.
+    pub(super) objects: Vec<PlannedObject>,
+}
+
+pub(super) struct PlannedObject {
+    pub(super) position: u64,
+    pub(super) key: ObjectKey,
+    pub(super) version: Arc<Version>,
+}
+
+/// One type in one version.
+pub(super) struct Version {
+    pub(super) partition: Arc<Partition>,
+    pub(super) ingest: Ingest,
+    authority: Authority,
+    resource_type: Arc<ResourceType>,
+}
+
+impl Version {
+    /// The key that `Ingest` will give to an object that its file calls `given`.
+    fn stored_key(&self, given: ObjectKey) -> ObjectKey {
+        match (self.resource_type.namespaced, given.namespace.is_empty()) {
+            (false, _) => ObjectKey { namespace: "".into(), ..given },
+            (true, true) => ObjectKey { namespace: "default".into(), ..given },
+            (true, false) => given,
+        }
+    }
+
+    /// Better first. A type's present group is better than `extensions`, and core Events than their twin.
+    fn compare(&self, other: &Self) -> Ordering {
+        let rank = |each: &Self| (each.authority, each.resource_type.group != each.partition.resource.group());
+        let (left, right) = (&self.resource_type, &other.resource_type);
+        rank(self).cmp(&rank(other)).then_with(|| compare_versions(&left.version, &right.version))
+    }
+}
+
+enum Verdict {
+    Store(Arc<Version>),
+    Excluded,
+    Unknown,
+}
+
+impl Plan {
+    pub(super) fn new(survey: Survey, cluster: &ClusterName, selection: &TypeSelection, rules: &IngestRules) -> Self {
+        let Survey { mut files, skipped_files, listed_types, notes } = survey;
+        let mut catalog = Catalog::default();
+        for found in files.iter_mut().flat_map(|file| &mut file.objects) {
+            catalog.learn(&found.type_name, !found.key.namespace.is_empty(), found.definition.take());
+        }
+        let partition_of = |resource_type: &ResourceType| {
+            let resource = resource_type.group_resource();
+            Arc::new(Partition { cluster: cluster.clone(), resource, extra_version: None })
+        };
+        let judge = |name: &TypeName| match catalog.resolve(name) {
+            Some((authority, resource_type)) if is_selected(selection, &resource_type) => {
+                let (partition, ingest) = (partition_of(&resource_type), Ingest::new(cluster, &resource_type, rules));
+                Verdict::Store(Arc::new(Version { partition, ingest, authority, resource_type: resource_type.into() }))
+            }
+            Some(_) => Verdict::Excluded,
+            None => Verdict::Unknown,
+        };
+
+        let mut plan =
+            Self { types: BTreeMap::new(), files: Vec::new(), skipped_files, duplicates: 0, excluded: 0, notes };
+        let mut verdicts = HashMap::new();
+        for surveyed in files {
+            let mut objects = Vec::with_capacity(surveyed.objects.len());
+            for found in surveyed.objects {
+                match verdicts.entry(Arc::clone(&found.type_name)).or_insert_with_key(|name| judge(name)) {
+                    Verdict::Store(version) => {
+                        let key = version.stored_key(found.key);
+                        objects.push(PlannedObject { position: found.position, key, version: Arc::clone(version) });
+                    }
+                    Verdict::Excluded => plan.excluded += 1,
+                    Verdict::Unknown => plan.notes.add(
+                        &Place { path: surveyed.file.path.clone(), line: Some(found.line) },
+                        "skipped an object whose apiVersion has no such kind; check both",
+                    ),
+                }
+            }
+            plan.files.push(PlannedFile { file: surveyed.file, format: surveyed.format, objects });
+        }
+        plan.drop_duplicates();
+        plan.declare_preferred_versions();
+
+        // With no objects to go by, a guess would not know its scope.
+        let listed = listed_types.iter().filter(|name| name.is_valid()).filter_map(|name| catalog.resolve(name));
+        let listed = listed.filter(|(authority, _)| *authority != Authority::Guessed).map(|(_, known)| known);
+        for empty in catalog.defined_types().chain(listed).filter(|empty| is_selected(selection, empty)) {
+            plan.types.entry(partition_of(&empty)).or_insert_with(|| empty.into());
+        }
+        plan
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = &PlannedObject> {
+        self.files.iter().flat_map(|file| &file.objects)
+    }
+
+    /// Keeps the copy in the best version, and of equals the last, as `kubectl apply` would.
+    fn drop_duplicates(&mut self) {
+        let mut best: HashMap<(&Partition, &ObjectKey), (usize, &Version)> = HashMap::new();
+        let mut kept = Vec::new();
+        for (index, object) in self.objects().enumerate() {
+            let rival = best.entry((&object.version.partition, &object.key)).or_insert((index, &object.version));
+            kept.push(false);
+            if object.version.compare(rival.1).is_le() {
+                (kept[rival.0], kept[index]) = (false, true);
+                *rival = (index, &object.version);
+            }
+        }
+        self.duplicates = kept.len() - best.len();
+        let mut kept = kept.into_iter();
+        self.files.iter_mut().for_each(|file| file.objects.retain(|_| kept.next() == Some(true)));
+    }
+
+    fn declare_preferred_versions(&mut self) {
+        let mut best: HashMap<&Partition, &Version> = HashMap::new();
+        for PlannedObject { version, .. } in self.objects() {
+            let rival = best.entry(&version.partition).or_insert(version);
+            if version.compare(rival).is_lt() {
+                *rival = version;
+            }
+        }
+        let declared = |version: &Version| (Arc::clone(&version.partition), Arc::clone(&version.resource_type));
+        self.types = best.into_values().map(declared).collect();
+    }
+}
+
+/// A live sync leaves out Leases and the twin of Events unless they are named, but whoever dumps them wants them.
+/// So a type also passes if a stand-in does, which answers to the same names without being singled out.
+fn is_selected(selection: &TypeSelection, resource_type: &ResourceType) -> bool {
+    let ResourceType { group, resource, short_names, .. } = resource_type;
+    let is_singled_out =
+        matches!((group.as_str(), resource.as_str()), ("coordination.k8s.io", "leases") | ("events.k8s.io", "events"));
+    let stand_in = || ResourceType {
+        resource: format!("{resource}."),
+        short_names: [short_names.as_slice(), std::slice::from_ref(resource)].concat(),
+        ..resource_type.clone()
+    };
+    selection.includes(resource_type) || (is_singled_out && selection.includes(&stand_in()))
+}

@@ -1,0 +1,248 @@
+//! The first pass over a dump: checks every file, and notes where its objects are. It stores nothing.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use portolan_model::{IngestRules, Json, ObjectKey};
+use portolan_scheme::builtin_type;
+use tokio_util::sync::CancellationToken;
+
+use super::DumpError;
+use super::error::{Flaw, Place, Problem};
+use super::files::{DumpFile, Files};
+use super::notes::Notes;
+use super::text::Text;
+use super::types::{Definition, TypeName};
+use super::walk::{Format, Items, Outline, Visitor, walk};
+
+const NOT_AN_OBJECT: &str = "skipped a document that is not a Kubernetes object";
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Those that hold objects or lists.
+    pub(super) files: Vec<SurveyedFile>,
+    pub(super) skipped_files: usize,
+    /// The types of lists such as `PodList`, which exist even when they are empty.
+    pub(super) listed_types: Vec<Arc<TypeName>>,
+    pub(super) notes: Notes,
+}
+
+pub(super) struct SurveyedFile {
+    pub(super) file: DumpFile,
+    pub(super) format: Format,
+    /// In order of position.
+    pub(super) objects: Vec<Found>,
+}
+
+pub(super) struct Found {
+    pub(super) position: u64,
+    pub(super) line: u64,
+    pub(super) type_name: Arc<TypeName>,
+    /// As the file has it, whatever the type's scope.
+    pub(super) key: ObjectKey,
+    pub(super) definition: Option<Box<Definition>>,
+}
+
+impl Survey {
+    pub(super) fn of(files: Files, rules: &IngestRules, cancelled: &CancellationToken) -> Result<Self, DumpError> {
+        let mut survey = Self { skipped_files: files.skipped, ..Self::default() };
+        for file in files.candidates {
+            match read(&file, rules, cancelled)? {
+                Some((format, findings)) if findings.is_kubernetes => {
+                    survey.listed_types.extend(findings.listed_types);
+                    let place = |line| Place { path: file.path.clone(), line: Some(line) };
+                    findings.strays.iter().for_each(|&(line, why)| survey.notes.add(&place(line), why));
+                    survey.notes.add_unshown(findings.stray_count - findings.strays.len());
+                    survey.files.push(SurveyedFile { file, format, objects: findings.objects });
+                }
+                _ => survey.skipped_files += 1,
+            }
+        }
+        Ok(survey)
+    }
+}
+
+/// `None` for a file that is neither JSON nor YAML, and never claimed to be.
+fn read<'a>(
+    file: &DumpFile,
+    rules: &IngestRules,
+    cancelled: &'a CancellationToken,
+) -> Result<Option<(Format, Findings<'a>)>, DumpError> {
+    let fail = |flaw: Flaw| Err(flaw.in_file(&file.path));
+    let text = match Text::open(file.open()?) {
+        Ok(text) if !file.must_parse && !text.starts_like_objects() => return Ok(None),
+        Ok(text) if text.starts_like_output_for_people() => return fail(Problem::ForPeople.into()),
+        Ok(text) => text,
+        Err(flaw) => return if file.must_parse { fail(flaw) } else { Ok(None) },
+    };
+    let attempt = |text, format| {
+        let mut findings = Findings::new(cancelled);
+        let outcome = walk(text, format, rules, &mut findings);
+        findings.finish();
+        (outcome, findings)
+    };
+    let mut format = if text.starts_like_json() { Format::Json } else { Format::Yaml };
+    let (mut outcome, mut findings) = attempt(text, format);
+    // YAML may start with a bracket too: in flow style, or as JSON documents with `---` between them.
+    if matches!(outcome, Err(Flaw { problem: Problem::Json(_), .. }))
+        && !file.is_named_json()
+        && let Ok(text) = Text::open(file.open()?)
+    {
+        let (as_yaml, found) = attempt(text, Format::Yaml);
+        let is_yaml = !matches!(as_yaml, Err(Flaw { problem: Problem::Yaml(_) | Problem::NotText, .. }));
+        if is_yaml || found.objects.len() > findings.objects.len() {
+            (format, outcome, findings) = (Format::Yaml, as_yaml, found);
+        }
+    }
+    match outcome {
+        Ok(()) => Ok(Some((format, findings))),
+        Err(flaw) if file.must_parse || findings.saw_name || cancelled.is_cancelled() => fail(flaw),
+        Err(_) => Ok(None),
+    }
+}
+
+/// What one file holds. Whether a mapping is a list is known only at its end, so its items are noted
+/// first, and then completed or taken back.
+struct Findings<'a> {
+    cancelled: &'a CancellationToken,
+    open: Vec<Opening>,
+    objects: Vec<Found>,
+    listed_types: Vec<Arc<TypeName>>,
+    /// The first few things that cannot be stored, by line.
+    strays: Vec<(u64, &'static str)>,
+    stray_count: usize,
+    type_names: HashMap<TypeName, Arc<TypeName>>,
+    /// Whether anything has a `metadata.name`, whatever it turns out to be.
+    saw_name: bool,
+    is_kubernetes: bool,
+}
+
+struct Opening {
+    position: u64,
+    line: u64,
+    objects_before: usize,
+    strays_before: usize,
+}
+
+impl<'a> Findings<'a> {
+    fn new(cancelled: &'a CancellationToken) -> Self {
+        Self {
+            cancelled,
+            open: Vec::new(),
+            objects: Vec::new(),
+            listed_types: Vec::new(),
+            strays: Vec::new(),
+            stray_count: 0,
+            type_names: HashMap::new(),
+            saw_name: false,
+            is_kubernetes: false,
+        }
+    }
+
+    fn shared(&mut self, api_version: &str, kind: &str) -> Arc<TypeName> {
+        let name = TypeName { api_version: api_version.to_owned(), kind: kind.to_owned() };
+        Arc::clone(self.type_names.entry(name).or_insert_with_key(|name| Arc::new(name.clone())))
+    }
+
+    fn stray(&mut self, line: u64, why: &'static str) {
+        if self.strays.len() < Notes::SHOWN {
+            self.strays.push((line, why));
+        }
+        self.stray_count += 1;
+    }
+
+    /// The API server leaves `apiVersion` and `kind` out of the items of a typed list.
+    fn complete_items(&mut self, opening: &Opening, api_version: &str, item_kind: &str) {
+        let item_type = self.shared(api_version, item_kind);
+        for item in self.objects.iter_mut().skip(opening.objects_before) {
+            let agrees = |given: &str, listed: &str| given.is_empty() || given == listed;
+            if agrees(&item.type_name.api_version, api_version) && agrees(&item.type_name.kind, item_kind) {
+                item.type_name = Arc::clone(&item_type);
+            }
+        }
+        if !self.listed_types.contains(&item_type) {
+            self.listed_types.push(item_type);
+        }
+    }
+
+    fn finish(&mut self) {
+        let untyped = self.objects.extract_if(.., |found| !found.type_name.is_valid());
+        for line in untyped.map(|found| found.line).collect::<Vec<_>>() {
+            self.stray(line, "skipped an object with no valid apiVersion and kind");
+        }
+        self.is_kubernetes |= !self.objects.is_empty();
+    }
+}
+
+impl Visitor for Findings<'_> {
+    fn enter(&mut self, position: u64, line: u64) -> Result<bool, Flaw> {
+        self.open.push(Opening { position, line, objects_before: self.objects.len(), strays_before: self.stray_count });
+        if self.cancelled.is_cancelled() { Err(Problem::Cancelled.into()) } else { Ok(false) }
+    }
+
+    fn leave(&mut self, outline: &Outline) -> Result<(), Flaw> {
+        let Some(opening) = self.open.pop() else { return Ok(()) };
+        let line = opening.line;
+        let [api_version, kind] = [&outline.api_version, &outline.kind].map(|json| Json::new(json).str_or_empty());
+        let [name, namespace] = Json::new(&outline.metadata).pick(["name", "namespace"]);
+        let name = name.str_or_empty();
+        let has_objects = self.objects.len() > opening.objects_before;
+        self.saw_name |= !name.is_empty();
+
+        if api_version == "v1" && kind == "Status" && Json::new(&outline.status).str_or_empty() == "Failure" {
+            return Err(Problem::Status(describe_failure(outline)).at(line));
+        }
+        // A custom resource may have `items` of its own, or a kind such as `AccessList`. It also has a name.
+        if let Some(item_kind) = kind.strip_suffix("List")
+            && (name.is_empty() || item_kind.is_empty() || has_objects)
+        {
+            if outline.items == Items::Malformed {
+                return Err(Problem::Items.at(line));
+            }
+            if !item_kind.is_empty() {
+                self.complete_items(&opening, &api_version, item_kind);
+            }
+            self.is_kubernetes = true;
+            return Ok(());
+        }
+        if name.is_empty() && outline.items == Items::Visited {
+            // kubectl writes a list's `kind` last, so this is all that shows of a cut in YAML.
+            let is_cut = !api_version.is_empty() && has_objects;
+            return if is_cut { Err(Problem::Unfinished("list").at(line)) } else { Ok(()) };
+        }
+
+        self.objects.truncate(opening.objects_before);
+        self.strays.truncate(opening.strays_before);
+        self.stray_count = opening.strays_before;
+        let is_for_tools =
+            ["kustomize.config.k8s.io/", "meta.k8s.io/"].iter().any(|group| api_version.starts_with(group));
+        if is_for_tools || (outline.metadata.is_empty() && builtin_type(&api_version, &kind).is_none()) {
+            self.stray(line, NOT_AN_OBJECT);
+        } else if name.is_empty() {
+            self.is_kubernetes |= !api_version.is_empty() && !kind.is_empty();
+            self.stray(line, "skipped an object whose metadata.name is missing, or is not a string");
+        } else if !namespace.is_null() && namespace.as_str().is_none() {
+            self.is_kubernetes |= !api_version.is_empty() && !kind.is_empty();
+            self.stray(line, "skipped an object whose metadata.namespace is not a string; quote it");
+        } else {
+            let may_define = kind.is_empty() || kind == "CustomResourceDefinition";
+            let definition = may_define.then(|| Definition::read(Json::new(&outline.spec))).flatten().map(Box::new);
+            let key = ObjectKey { namespace: namespace.str_or_empty().into(), name: name.into() };
+            let type_name = self.shared(&api_version, &kind);
+            self.objects.push(Found { position: opening.position, line, type_name, key, definition });
+        }
+        Ok(())
+    }
+
+    fn other(&mut self, line: u64) {
+        self.stray(line, NOT_AN_OBJECT);
+    }
+}
+
+/// Such as `403 Forbidden`. The message is left out, as it may quote anything.
+fn describe_failure(status: &Outline) -> String {
+    let code = Json::new(&status.code).as_i64().map(|code| code.to_string()).unwrap_or_default();
+    let reason = Json::new(&status.reason).str_or_empty();
+    let is_word = reason.len() <= 40 && reason.bytes().all(|byte| byte.is_ascii_alphabetic());
+    format!("Status {code} {}", if is_word { &reason } else { "" }).trim_end().to_owned()
+}
