@@ -30,8 +30,10 @@ pub struct ClusterLimits {
     pub page_size: u32,
     /// How long an answer may take to start, and how long a list may stall.
     pub request_deadline: Duration,
-    /// A watch is renewed after between once and twice this time. One that outlasts its term is taken for dead.
+    /// A watch that gets bookmarks is renewed after between once and twice this time.
     pub watch_term: Duration,
+    /// A watch that says nothing for this long is taken for dead. Servers send a bookmark every minute.
+    pub silence_deadline: Duration,
     /// How long a credential plugin may run.
     pub plugin_deadline: Duration,
     /// How often the cluster is asked whether it is there, and its credential files are read again.
@@ -56,6 +58,7 @@ impl Default for ClusterLimits {
             page_size: 500,
             request_deadline: Duration::from_secs(65),
             watch_term: Duration::from_secs(300),
+            silence_deadline: Duration::from_secs(90),
             plugin_deadline: Duration::from_secs(60),
             health_interval: Duration::from_secs(10),
             discovery_interval: Duration::from_secs(60),

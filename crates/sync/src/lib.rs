@@ -1,9 +1,19 @@
 //! Copies clusters and dumps into the store.
+//!
+//! A [`Fleet`] runs one task for each [`Source`], writes through the store's `Writer`, and says how each
+//! cluster stands in a `FleetStatus`. It knows nothing of queries or serving.
 
 mod context;
 #[allow(dead_code)]
 mod dump;
+mod fleet;
+mod kubeconfig;
+mod live;
 mod selection;
+mod source;
 
 pub use context::{ClusterLimits, SyncContext};
+pub use fleet::{Fleet, FleetError};
+pub use kubeconfig::{ContextChoice, KubeconfigError, kubeconfig_sources};
 pub use selection::{InvalidTypeName, TypeSelection};
+pub use source::Source;

@@ -1,5 +1,7 @@
 //! Decides which types are copied, from the names in `--resources` and `--exclude`.
 
+use std::collections::HashSet;
+
 use portolan_model::ResourceType;
 use portolan_scheme::{builtin_types, is_builtin_group};
 use wildmatch::WildMatch;
@@ -7,8 +9,8 @@ use wildmatch::WildMatch;
 /// The default is every type but Leases and the `events.k8s.io` twin of Events.
 #[derive(Debug, Clone, Default)]
 pub struct TypeSelection {
-    resources: Vec<Pattern>,
-    exclude: Vec<Pattern>,
+    resources: Vec<Name>,
+    exclude: Vec<Name>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -38,15 +40,40 @@ impl TypeSelection {
         let fit = if self.resources.is_empty() { Fit::Wildcard } else { best_fit(&self.resources, resource_type) };
         fit >= needed && best_fit(&self.exclude, resource_type) == Fit::None
     }
+
+    /// Picks from `served`, which has each group's preferred version first. The first choice for a type is its
+    /// main copy. A further one must be singled out by name, and is marked `true`.
+    pub(crate) fn choose<'a>(&self, served: &'a [ResourceType]) -> Vec<(&'a ResourceType, bool)> {
+        let mut included: Vec<_> = served.iter().filter(|each| self.includes(each)).collect();
+        included.sort_by_cached_key(|each| each.group != each.group_resource().group());
+        let mut chosen = HashSet::new();
+        let choice = |each: &'a ResourceType| {
+            let is_extra = !chosen.insert(each.group_resource());
+            (!is_extra || best_fit(&self.resources, each) == Fit::Version).then_some((each, is_extra))
+        };
+        included.into_iter().filter_map(choice).collect()
+    }
+
+    /// A sentence for each name that fits nothing in `served`.
+    pub(crate) fn unmatched(&self, served: &[ResourceType]) -> Vec<String> {
+        let names = self.resources.iter().chain(&self.exclude);
+        let unmatched = names.filter(|name| served.iter().all(|each| name.pattern.fit(each) == Fit::None));
+        let advice = "matches no type that can be listed and watched; `kubectl api-resources` shows the names";
+        unmatched.map(|Name { flag, text, .. }| format!("{text:?} in {flag} {advice}")).collect()
+    }
 }
 
-fn parse(flag: &'static str, entries: &[String]) -> Result<Vec<Pattern>, InvalidTypeName> {
+fn parse(flag: &'static str, entries: &[String]) -> Result<Vec<Name>, InvalidTypeName> {
     let names = entries.iter().flat_map(|entry| entry.split(',')).map(str::trim).filter(|name| !name.is_empty());
-    names.map(|name| Pattern::new(name).ok_or_else(|| InvalidTypeName { flag, text: name.to_owned() })).collect()
+    let parsed = |text: String| match Pattern::new(&text) {
+        Some(pattern) => Ok(Name { flag, text, pattern }),
+        None => Err(InvalidTypeName { flag, text }),
+    };
+    names.map(str::to_owned).map(parsed).collect()
 }
 
-fn best_fit(patterns: &[Pattern], resource_type: &ResourceType) -> Fit {
-    patterns.iter().map(|pattern| pattern.fit(resource_type)).max().unwrap_or(Fit::None)
+fn best_fit(names: &[Name], resource_type: &ResourceType) -> Fit {
+    names.iter().map(|name| name.pattern.fit(resource_type)).max().unwrap_or(Fit::None)
 }
 
 fn is_lease(resource_type: &ResourceType) -> bool {
@@ -70,6 +97,13 @@ enum Fit {
     Name,
     /// It singles this out among the ways in which the same objects are served.
     Version,
+}
+
+#[derive(Debug, Clone)]
+struct Name {
+    flag: &'static str,
+    text: String,
+    pattern: Pattern,
 }
 
 #[derive(Debug, Clone)]
@@ -140,3 +174,6 @@ impl Pattern {
 fn starts_with_labels(group: &str, prefix: &str) -> bool {
     group.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
+
+#[cfg(test)]
+mod tests;

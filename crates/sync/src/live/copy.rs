@@ -1,0 +1,192 @@
+//! The stored copy of one type: every write to it, where its watches resume, and the objects that it lacks.
+//!
+//! Outlives the task that fills it, so that task can be stopped at any point and started again.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use portolan_model::{Ingest, ObjectKey, Origin, Partition, ResourceType, SourceVersion, TypeStatus};
+use portolan_store::{Write, WriterStopped};
+use tokio::sync::{Mutex, MutexGuard};
+use tracing::warn;
+
+use crate::SyncContext;
+
+/// Past this many in a type, skipped objects are only in the status.
+const LOGGED_SKIPS: usize = 5;
+
+pub(super) struct TypeCopy {
+    pub(super) partition: Arc<Partition>,
+    /// Its address and kind hold for the life of this value. Its columns and short names may not.
+    pub(super) resource_type: Arc<ResourceType>,
+    pub(super) ingest: Ingest,
+    context: Arc<SyncContext>,
+    has_baseline: AtomicBool,
+    has_skipped: AtomicBool,
+    /// Held while checkpoints are queued, so that a lazy save never overtakes a newer write.
+    positions: Mutex<Positions>,
+}
+
+/// By namespace; `""` is all of them.
+type Positions = BTreeMap<String, Position>;
+
+struct Position {
+    version: SourceVersion,
+    saved: bool,
+}
+
+impl TypeCopy {
+    pub(super) fn new(
+        context: &Arc<SyncContext>,
+        partition: Arc<Partition>,
+        resource_type: Arc<ResourceType>,
+        has_baseline: bool,
+        checkpoints: BTreeMap<String, SourceVersion>,
+    ) -> Self {
+        let positions =
+            checkpoints.into_iter().map(|(namespace, version)| (namespace, Position { version, saved: true }));
+        Self {
+            ingest: Ingest::new(&partition.cluster, &resource_type, &context.rules),
+            context: Arc::clone(context),
+            has_baseline: has_baseline.into(),
+            has_skipped: false.into(),
+            positions: Mutex::new(positions.collect()),
+            partition,
+            resource_type,
+        }
+    }
+
+    pub(super) fn has_baseline(&self) -> bool {
+        self.has_baseline.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn list_origin(&self) -> Origin {
+        if self.has_baseline() { Origin::Relist } else { Origin::Baseline }
+    }
+
+    pub(super) async fn position(&self, namespace: &str) -> Option<SourceVersion> {
+        self.positions.lock().await.get(namespace).map(|position| position.version.clone())
+    }
+
+    /// The single namespaces that have a position.
+    pub(super) async fn namespaces(&self) -> Vec<String> {
+        self.positions.lock().await.keys().filter(|namespace| !namespace.is_empty()).cloned().collect()
+    }
+
+    /// Clears every position whose watch overlaps `namespace`.
+    pub(super) async fn forget_position(&self, namespace: &str) -> Result<(), WriterStopped> {
+        let overlaps = |other: &String| namespace.is_empty() || other.is_empty() || other == namespace;
+        let mut positions = self.positions.lock().await;
+        let writes: Vec<_> =
+            positions.keys().filter(|other| overlaps(other)).map(|each| self.checkpoint(each, None)).collect();
+        if !writes.is_empty() {
+            self.context.writer.send(writes).await?;
+            positions.retain(|other, _| !overlaps(other));
+        }
+        Ok(())
+    }
+
+    /// Queues `writes` in one group with the version that they lead to.
+    pub(super) async fn advance(
+        &self,
+        namespace: &str,
+        mut writes: Vec<Write>,
+        version: SourceVersion,
+    ) -> Result<(), WriterStopped> {
+        let mut positions = self.positions.lock().await;
+        writes.push(self.checkpoint(namespace, Some(&version)));
+        self.context.writer.send(writes).await?;
+        positions.insert(namespace.to_owned(), Position { version, saved: true });
+        Ok(())
+    }
+
+    /// Moves on with no write. [`save_bookmarks`] catches up later.
+    pub(super) async fn bookmark(&self, namespace: &str, version: SourceVersion) {
+        if let Some(position) = self.positions.lock().await.get_mut(namespace)
+            && position.version != version
+        {
+            *position = Position { version, saved: false };
+        }
+    }
+
+    pub(super) async fn finish_list(
+        &self,
+        namespace: &str,
+        listed: HashSet<ObjectKey>,
+        skipped: BTreeMap<ObjectKey, String>,
+        version: SourceVersion,
+    ) -> Result<(), WriterStopped> {
+        let elsewhere = |key: &ObjectKey| !namespace.is_empty() && key.namespace != namespace;
+        self.change_skipped(|known| known.retain(|key, _| elsewhere(key) || skipped.contains_key(key)));
+        for (key, reason) in skipped {
+            self.skip(key, reason);
+        }
+        let sweep = Write::Sweep { partition: Arc::clone(&self.partition), namespace: namespace.to_owned(), listed };
+        self.advance(namespace, vec![sweep], version).await?;
+        self.has_baseline.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// A retry would fetch the same bytes, so the object is reported and passed over. An earlier state of it stays.
+    pub(super) fn skip(&self, key: ObjectKey, reason: String) {
+        let is_news = self
+            .change_skipped(|known| known.insert(key.clone(), reason.clone()).is_none() && known.len() <= LOGGED_SKIPS);
+        if is_news == Some(true) {
+            let Partition { cluster, resource, .. } = &*self.partition;
+            warn!(
+                "cluster {cluster}: skipped {:?} in {}: {reason}",
+                key.to_string(),
+                resource.to_string().escape_debug()
+            );
+        }
+    }
+
+    pub(super) fn unskip(&self, key: &ObjectKey) {
+        if self.has_skipped.load(Ordering::Relaxed) {
+            self.change_skipped(|known| known.remove(key));
+        }
+    }
+
+    pub(super) fn change_status<T>(&self, change: impl FnOnce(&mut TypeStatus) -> T) -> Option<T> {
+        self.context
+            .status
+            .update(&self.partition.cluster, |cluster| cluster.types.get_mut(&self.partition).map(change))?
+    }
+
+    fn change_skipped<T>(&self, change: impl FnOnce(&mut BTreeMap<ObjectKey, String>) -> T) -> Option<T> {
+        self.change_status(|status| {
+            let outcome = change(&mut status.skipped);
+            self.has_skipped.store(!status.skipped.is_empty(), Ordering::Relaxed);
+            outcome
+        })
+    }
+
+    /// A copy that lacks objects stores no version. After a restart, perhaps with higher limits, it is listed again.
+    fn checkpoint(&self, namespace: &str, version: Option<&SourceVersion>) -> Write {
+        let version = version.filter(|version| !version.0.is_empty() && !self.has_skipped.load(Ordering::Relaxed));
+        Write::Checkpoint {
+            partition: Arc::clone(&self.partition),
+            namespace: namespace.to_owned(),
+            version: version.cloned(),
+        }
+    }
+}
+
+/// Queues `writes` in one group with every position that only a bookmark has moved.
+pub(super) async fn save_bookmarks(
+    context: &SyncContext,
+    copies: Vec<Arc<TypeCopy>>,
+    mut writes: Vec<Write>,
+) -> Result<(), WriterStopped> {
+    let mut held: Vec<MutexGuard<'_, Positions>> = Vec::new();
+    for copy in &copies {
+        let positions = copy.positions.lock().await;
+        let unsaved = positions.iter().filter(|(_, position)| !position.saved);
+        writes.extend(unsaved.map(|(namespace, position)| copy.checkpoint(namespace, Some(&position.version))));
+        held.push(positions);
+    }
+    context.writer.send(writes).await?;
+    held.iter_mut().flat_map(|positions| positions.values_mut()).for_each(|position| position.saved = true);
+    Ok(())
+}

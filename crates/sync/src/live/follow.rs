@@ -1,0 +1,228 @@
+//! The task that keeps one type current: in all namespaces if the account may, or else in those that it may.
+
+use std::collections::HashSet;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use portolan_model::{Origin, TypeState};
+use tokio::sync::SemaphorePermit;
+use tokio::time::sleep;
+
+use super::api::Target;
+use super::copy::TypeCopy;
+use super::error::{RAISE_FILE_LIMIT, SyncError};
+use super::link::Link;
+use super::pace::Backoff;
+use super::standing::{ScopeState, Standing};
+
+/// Fewer failures in a row than this are taken for a hiccup, and do not show in the status.
+const FAILURES_TO_REPORT: u32 = 3;
+
+pub(super) struct Follower {
+    link: Arc<Link>,
+    copy: Arc<TypeCopy>,
+    standing: Mutex<Standing>,
+}
+
+enum Access {
+    Everywhere,
+    /// These are worth trying.
+    Within(Vec<String>),
+}
+
+impl Follower {
+    /// Runs until it is aborted.
+    pub(super) async fn run(link: Arc<Link>, copy: Arc<TypeCopy>) {
+        let follower = Self { link, copy, standing: Mutex::default() };
+        let mut may_be_lapse = follower.copy.position("").await.is_some();
+        loop {
+            let denial = Scope::new(&follower, String::new()).follow().await;
+            may_be_lapse |= follower.standing.lock().scopes.get("") == Some(&ScopeState::Synced);
+            // Boxed, since most types never come here and should not pay for its size.
+            Box::pin(follower.follow_namespaces(denial, std::mem::take(&mut may_be_lapse))).await;
+        }
+    }
+
+    /// Returns when the account seems to have the right to all namespaces.
+    async fn follow_namespaces(&self, denial: SyncError, may_be_lapse: bool) {
+        let limits = &self.link.context.limits;
+        // A server that has just started refuses everyone for a moment, so a right that was there is soon tried again.
+        let slowest = limits.rights_interval;
+        let mut reviews = Backoff::between(if may_be_lapse { limits.health_interval } else { slowest }, slowest);
+        let mut denial = Some(format!("{denial}; grant list and watch, or add it to --exclude"));
+        let mut running = FuturesUnordered::new();
+        let mut followed = HashSet::new();
+        let mut review = pin!(self.review(None));
+        loop {
+            tokio::select! {
+                Some(refused) = running.next() => {
+                    followed.remove(&refused);
+                    self.change(|standing| _ = standing.scopes.remove(&refused));
+                }
+                access = &mut review => {
+                    let Access::Within(namespaces) = access else {
+                        // The status stays as it is until the watch of all namespaces reports.
+                        return self.standing.lock().scopes.clear();
+                    };
+                    if let Some(denial) = denial.take() {
+                        let scopes = namespaces.iter().map(|each| (each.clone(), ScopeState::Listing)).collect();
+                        self.change(|standing| *standing = Standing { denied: Some(denial), scopes });
+                    }
+                    for namespace in namespaces.into_iter().filter(|each| followed.insert(each.clone())) {
+                        let mut scope = Scope::new(self, namespace);
+                        running.push(async move {
+                            scope.follow().await;
+                            scope.namespace
+                        });
+                    }
+                    review.set(self.review(Some(reviews.after_failure(None))));
+                }
+            }
+        }
+    }
+
+    /// `pause` is `None` straight after a refusal, when there is no point in trying all namespaces.
+    async fn review(&self, pause: Option<Duration>) -> Access {
+        let Self { link, copy, .. } = self;
+        if let Some(pause) = pause {
+            sleep(pause).await;
+            if link.api.turn().await.try_list(Target::collection(&copy.resource_type, "")).await.is_ok() {
+                return Access::Everywhere;
+            }
+        }
+        if !copy.resource_type.namespaced {
+            return Access::Within(Vec::new());
+        }
+        let mut namespaces = link.rights.namespaces_for(link, &copy.resource_type).await;
+        namespaces.extend(copy.namespaces().await);
+        Access::Within(namespaces)
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Standing)) {
+        let mut standing = self.standing.lock();
+        change(&mut standing);
+        let state = standing.state();
+        if state != TypeState::Listing {
+            self.link.type_settled.notify_one();
+        }
+        self.copy.change_status(|status| {
+            if status.state != state {
+                (status.state, status.since) = (state, Timestamp::now());
+            }
+        });
+    }
+}
+
+/// The list and watch of one namespace, or (`""`) of all.
+pub(super) struct Scope<'a> {
+    follower: &'a Follower,
+    pub(super) link: &'a Link,
+    pub(super) copy: &'a TypeCopy,
+    pub(super) namespace: String,
+    /// What it last reported.
+    pub(super) state: Option<ScopeState>,
+    /// For the next list.
+    pub(super) origin: Origin,
+    pub(super) page_size: u32,
+    pub(super) backoff: Backoff,
+    /// Whether the last watch had one.
+    pub(super) gets_bookmarks: bool,
+    /// Whether the position comes from the cluster as it is now, with no failure since.
+    trusted: bool,
+    socket: Option<SemaphorePermit<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(follower: &'a Follower, namespace: String) -> Self {
+        let Follower { link, copy, .. } = follower;
+        Self {
+            follower,
+            link,
+            copy,
+            namespace,
+            state: None,
+            origin: copy.list_origin(),
+            page_size: link.context.limits.page_size.max(1),
+            backoff: Backoff::new(&link.context.limits),
+            gets_bookmarks: false,
+            trusted: false,
+            socket: None,
+        }
+    }
+
+    /// Returns only when the account is refused, with the refusal.
+    async fn follow(&mut self) -> SyncError {
+        loop {
+            let Err(error) = self.step().await else { continue };
+            self.trusted = false;
+            self.gets_bookmarks = false;
+            let pause = self.backoff.after_failure(error.retry_after());
+            match error.code() {
+                Some(403) => return error,
+                Some(404) => self.link.wants_discovery.notify_one(),
+                _ => {}
+            }
+            self.link.recover(pause).await;
+            // Only now is it known that the fault lies with this type, and not with the whole cluster.
+            if self.is_failing() {
+                self.fail(error.to_string());
+            }
+        }
+    }
+
+    /// Gets a position that can be trusted, and watches from it once.
+    async fn step(&mut self) -> Result<(), SyncError> {
+        let listing = self.copy.position(&self.namespace).await.is_none();
+        if listing {
+            Box::pin(self.list()).await?;
+            self.trusted = true;
+        }
+        self.claim_socket().await;
+        let Some(version) = self.copy.position(&self.namespace).await else { return Ok(()) };
+        if !self.trusted && !Box::pin(self.probe(&version)).await? {
+            return Ok(self.copy.forget_position(&self.namespace).await?);
+        }
+        self.trusted = true;
+        let outcome = self.watch(version, listing).await;
+        // An account that may list but not watch gets a fresh list each time that its rights are reviewed.
+        let needs_list = |error: &SyncError| {
+            matches!(error.code(), Some(403 | 410))
+                || error.is_future_version()
+                || matches!(error, SyncError::IllegibleEvent)
+        };
+        if outcome.as_ref().is_err_and(needs_list) {
+            self.copy.forget_position(&self.namespace).await?;
+        }
+        outcome
+    }
+
+    async fn claim_socket(&mut self) {
+        let budget = &self.link.budget;
+        self.socket = self.socket.take().or_else(|| budget.watches.try_acquire().ok());
+        if self.socket.is_none() {
+            _ = self.link.context.writer.commit(Vec::new()).await;
+            self.fail(format!("{} open files are too few for every watch; {RAISE_FILE_LIMIT}", budget.file_limit));
+            self.socket = budget.watches.acquire().await.ok();
+            self.trusted = false;
+        }
+    }
+
+    pub(super) fn is_failing(&self) -> bool {
+        self.backoff.failures() >= FAILURES_TO_REPORT
+    }
+
+    fn fail(&mut self, reason: String) {
+        self.link.log_failure(&self.copy.partition.resource, &reason);
+        self.report(ScopeState::Failing(reason));
+    }
+
+    pub(super) fn report(&mut self, state: ScopeState) {
+        self.follower.change(|standing| _ = standing.scopes.insert(self.namespace.clone(), state.clone()));
+        self.state = Some(state);
+    }
+}

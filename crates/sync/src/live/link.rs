@@ -1,0 +1,95 @@
+//! What the tasks of one session share, and how they get the session's attention.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use portolan_model::{ClusterName, GroupResource};
+use tokio::sync::{Notify, Semaphore, watch};
+use tracing::warn;
+
+use super::api::Api;
+use super::budget::{Budget, permits};
+use super::definitions::Definitions;
+use super::rights::Rights;
+use crate::SyncContext;
+
+/// Past this many different failures of types, the rest are only in the status.
+const LOGGED_FAILURES: usize = 10;
+
+pub(super) struct Link {
+    pub(super) cluster: ClusterName,
+    pub(super) context: Arc<SyncContext>,
+    pub(super) budget: Arc<Budget>,
+    pub(super) api: Api,
+    pub(super) lists: Semaphore,
+    pub(super) rights: Rights,
+    pub(super) definitions: Definitions,
+    /// A task waits for a health check.
+    pub(super) wants_check: Notify,
+    /// The set of types may have changed.
+    pub(super) wants_discovery: Notify,
+    /// The cluster no longer has a version that it once gave us.
+    pub(super) went_back: Notify,
+    pub(super) type_settled: Notify,
+    checks_begun: AtomicU64,
+    check_passed: watch::Sender<u64>,
+    logged: Mutex<HashSet<String>>,
+}
+
+impl Link {
+    pub(super) fn new(
+        cluster: ClusterName,
+        context: Arc<SyncContext>,
+        budget: Arc<Budget>,
+        api: Api,
+        own_namespace: String,
+    ) -> Self {
+        Self {
+            lists: permits(context.limits.concurrent_lists),
+            rights: Rights::new(own_namespace),
+            definitions: Definitions::default(),
+            wants_check: Notify::new(),
+            wants_discovery: Notify::new(),
+            went_back: Notify::new(),
+            type_settled: Notify::new(),
+            checks_begun: AtomicU64::new(0),
+            check_passed: watch::Sender::new(0),
+            logged: Mutex::default(),
+            cluster,
+            context,
+            budget,
+            api,
+        }
+    }
+
+    /// Waits for `pause`, and then until a check begun after this call has found the same cluster there.
+    /// One check serves every waiting task, so an outage costs the same however many watches it broke.
+    pub(super) async fn recover(&self, pause: Duration) {
+        let begun = self.checks_begun.load(Ordering::SeqCst);
+        tokio::time::sleep(pause).await;
+        let mut passed = self.check_passed.subscribe();
+        if *passed.borrow() <= begun {
+            self.wants_check.notify_one();
+            _ = passed.wait_for(|&check| check > begun).await;
+        }
+    }
+
+    pub(super) fn begin_check(&self) -> u64 {
+        self.checks_begun.fetch_add(1, Ordering::SeqCst) + 1
+    }
+
+    pub(super) fn pass_check(&self, check: u64) {
+        self.check_passed.send_replace(check);
+    }
+
+    /// Logs each reason once, however many types share it.
+    pub(super) fn log_failure(&self, resource: &GroupResource, reason: &str) {
+        let mut logged = self.logged.lock();
+        if logged.len() < LOGGED_FAILURES && logged.insert(reason.to_owned()) {
+            warn!("cluster {}: {} is not kept current: {reason}", self.cluster, resource.to_string().escape_debug());
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! One unbroken spell of contact with a cluster: its health checks, its discovery and its saves.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use portolan_scheme::is_builtin_group;
+use serde::Deserialize;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep_until};
+
+use super::api::{Api, JSON, Target};
+use super::definitions::Definition;
+use super::discovery::discover;
+use super::error::{SyncError, printable};
+use super::link::Link;
+use super::pace::{Backoff, jitter};
+use super::supervisor::Supervisor;
+use crate::kubeconfig::Renewal;
+
+/// Discovery lags behind the CRD that prompted it. So it is repeated after this time, and then ever more slowly.
+const SHORTEST_DISCOVERY_PAUSE: Duration = Duration::from_millis(200);
+/// A wait that overruns by this much means that the process or its machine was asleep.
+const OVERSLEPT: SignedDuration = SignedDuration::from_secs(30);
+
+/// Why a session ended.
+pub(super) enum End {
+    Down(SyncError),
+    /// The address leads to another cluster than the one that was copied.
+    Replaced(Identity),
+    WentBack,
+    Resync,
+    Slept,
+}
+
+impl<E: Into<SyncError>> From<E> for End {
+    fn from(error: E) -> Self {
+        Self::Down(error.into())
+    }
+}
+
+pub(super) struct Identity {
+    pub(super) endpoint: String,
+    pub(super) server_version: Option<String>,
+    pub(super) uid: Option<String>,
+}
+
+pub(super) struct Session<'a> {
+    supervisor: &'a mut Supervisor,
+    link: Arc<Link>,
+    checks: Backoff,
+    checked_at: Instant,
+    next_check: Instant,
+    discovery_pause: Duration,
+    /// Keeps a stream of prompts from having discovery run without a break.
+    earliest_discovery: Instant,
+    next_discovery: Instant,
+    /// Whether custom types have their printer columns, as far as those can be had.
+    has_columns: bool,
+}
+
+impl<'a> Session<'a> {
+    pub(super) async fn run(supervisor: &'a mut Supervisor) -> Result<Infallible, End> {
+        let mut session = Self::open(supervisor).await?;
+        session.check().await?;
+        let mut definitions = JoinSet::new();
+        for definition in [Definition::CustomResource, Definition::ApiService] {
+            definitions.spawn(definition.follow(Arc::clone(&session.link)));
+        }
+        session.discover().await?;
+        session.supervisor.connected();
+        session.attend().await
+    }
+
+    async fn open(supervisor: &'a mut Supervisor) -> Result<Self, End> {
+        let Supervisor { context, budget, connector, pacer, record, .. } = &mut *supervisor;
+        let limits = &context.limits;
+        // Always a new client: the connections that the last one kept may be dead.
+        let client = connector.connect(Renewal::IfDue, limits.plugin_deadline, &budget.plugins).await?;
+        let api = Api::new(client, Arc::clone(pacer), limits.request_deadline);
+        let link = Link::new(record.name.clone(), Arc::clone(context), Arc::clone(budget), api, connector.namespace());
+        let now = Instant::now();
+        Ok(Self {
+            checks: Backoff::new(limits),
+            supervisor,
+            link: Arc::new(link),
+            checked_at: now,
+            next_check: now,
+            discovery_pause: SHORTEST_DISCOVERY_PAUSE * 100,
+            earliest_discovery: now,
+            next_discovery: now,
+            has_columns: false,
+        })
+    }
+
+    async fn attend(&mut self) -> Result<Infallible, End> {
+        let link = Arc::clone(&self.link);
+        let limits = &link.context.limits;
+        let mut next_save = Instant::now() + limits.save_interval;
+        loop {
+            if self.has_columns {
+                self.supervisor.note_if_caught_up().await?;
+            }
+            let (waited_from, wake) = (Timestamp::now(), self.next_check.min(self.next_discovery).min(next_save));
+            let planned = SignedDuration::try_from(wake.duration_since(Instant::now())).unwrap_or(SignedDuration::MAX);
+            tokio::select! {
+                () = sleep_until(wake) => {}
+                () = link.type_settled.notified() => {}
+                () = link.went_back.notified() => return Err(End::WentBack),
+                () = self.supervisor.resync.notified() => return Err(End::Resync),
+                () = link.wants_check.notified(), if self.checks.failures() == 0 => {
+                    self.next_check = self.next_check.min(self.checked_at + limits.shortest_retry);
+                }
+                () = link.wants_discovery.notified() => {
+                    self.discovery_pause = SHORTEST_DISCOVERY_PAUSE;
+                    self.next_discovery = self.next_discovery.min(self.earliest_discovery);
+                }
+            }
+            if Timestamp::now().duration_since(waited_from) > planned.saturating_add(OVERSLEPT) {
+                return Err(End::Slept);
+            }
+            if Instant::now() >= self.next_check {
+                self.check_patiently().await?;
+            }
+            if Instant::now() >= self.next_discovery
+                && let Err(error) = self.discover().await
+            {
+                // The types that are known go on. If the whole cluster is down, the check will say so.
+                self.has_columns = true;
+                self.supervisor.note_discovery_failure(&error);
+                link.wants_check.notify_one();
+            }
+            if Instant::now() >= next_save {
+                self.supervisor.save().await?;
+                next_save = Instant::now() + limits.save_interval;
+            }
+        }
+    }
+
+    /// One lost request is no outage, and ending every watch would only add to the load of a server that is busy.
+    async fn check_patiently(&mut self) -> Result<(), End> {
+        match self.check().await {
+            Err(End::Down(error)) if self.checks.failures() < if error.code() == Some(429) { 5 } else { 1 } => {
+                self.next_check = Instant::now() + self.checks.after_failure(error.retry_after());
+                Ok(())
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Renews the credentials if need be, and makes sure that the same cluster is still there.
+    async fn check(&mut self) -> Result<(), End> {
+        let check = self.link.begin_check();
+        // A file that is half written, or a plugin that fails, does not matter while the old credentials work.
+        let renewal =
+            if self.supervisor.connector.is_outdated().await { self.renew(Renewal::IfDue).await } else { Ok(()) };
+        let identity = match self.identify().await {
+            Err(error) if error.code() == Some(401) => {
+                renewal?;
+                self.renew(Renewal::Forced).await?;
+                self.identify().await?
+            }
+            identity => identity?,
+        };
+        self.supervisor.recognise(identity).await?;
+        self.link.pass_check(check);
+        self.checks.reset();
+        self.checked_at = Instant::now();
+        let pause = jitter(self.link.context.limits.health_interval, 0.9, 1.1);
+        let renew_in = self.supervisor.connector.time_to_renewal().unwrap_or(pause);
+        self.next_check = self.checked_at + pause.min(renew_in);
+        Ok(())
+    }
+
+    async fn renew(&mut self, renewal: Renewal) -> Result<(), SyncError> {
+        let Link { context, budget, api, .. } = &*self.link;
+        api.replace_client(
+            self.supervisor.connector.connect(renewal, context.limits.plugin_deadline, &budget.plugins).await?,
+        );
+        Ok(())
+    }
+
+    async fn identify(&self) -> Result<Identity, SyncError> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, rename_all = "camelCase")]
+        struct Document {
+            git_version: Option<String>,
+            metadata: Metadata,
+        }
+        #[derive(Default, Deserialize)]
+        struct Metadata {
+            uid: Option<String>,
+        }
+
+        // A refusal still shows that the server is there and knows who we are.
+        let read = async |path| match self.link.api.next_turn().await.get(Target::fixed(path), JSON).await {
+            Err(error) if matches!(error.code(), Some(403 | 404)) => Ok(Document::default()),
+            document => document,
+        };
+        Ok(Identity {
+            server_version: read("/version").await?.git_version.as_deref().map(printable),
+            uid: read("/api/v1/namespaces/kube-system").await?.metadata.uid,
+            endpoint: self.supervisor.connector.endpoint(),
+        })
+    }
+
+    async fn discover(&mut self) -> Result<(), SyncError> {
+        let (link, began_at) = (&self.link, Instant::now());
+        let outcome = discover(&link.api, &self.supervisor.types.known()).await;
+        let asked_to_wait = outcome.as_ref().err().and_then(SyncError::retry_after).unwrap_or_default();
+        let longest = link.context.limits.discovery_interval;
+        let rest = (began_at.elapsed() * 2).clamp(SHORTEST_DISCOVERY_PAUSE, longest.max(SHORTEST_DISCOVERY_PAUSE));
+        self.earliest_discovery = Instant::now() + rest.max(asked_to_wait);
+        self.next_discovery = self.earliest_discovery.max(Instant::now() + self.discovery_pause.min(longest));
+        self.discovery_pause = (self.discovery_pause * 3).min(longest);
+
+        let mut discovery = outcome?;
+        let replayed = link.definitions.are_replayed();
+        self.has_columns = self.supervisor.types.reconcile(link, &discovery.served).await? || replayed;
+        discovery.problems.extend(link.context.selection.unmatched(&discovery.served));
+        let has_custom_types = || self.supervisor.types.known().iter().any(|each| !is_builtin_group(&each.group));
+        if link.definitions.are_forbidden() && has_custom_types() {
+            let problem = "custom types lack their printer columns; grant watch on customresourcedefinitions";
+            discovery.problems.push(problem.to_owned());
+        }
+        self.supervisor.note_problems(discovery.problems);
+        Ok(())
+    }
+}

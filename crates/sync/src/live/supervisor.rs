@@ -1,0 +1,254 @@
+//! The task that answers for one cluster: it starts sessions, and keeps the cluster's record, state and log lines.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use portolan_model::{ClusterState, ClusterStatus, TypeState};
+use portolan_store::{ClusterRecord, StoredType, UnwatchedPeriod, Write, WriterStopped};
+use tokio::sync::Notify;
+use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
+use tracing::{info, warn};
+
+use super::budget::Budget;
+use super::error::SyncError;
+use super::pace::{Backoff, Pacer};
+use super::session::{End, Identity, Session};
+use super::types::Types;
+use crate::SyncContext;
+use crate::kubeconfig::Connector;
+
+/// A store that fails must not keep the process from ending. Only bookmarks are lost, and the watches make up for them.
+const LAST_SAVE_DEADLINE: Duration = Duration::from_secs(10);
+const DISCOVERY_FAILS: &str = "new types are not noticed, because discovery fails";
+const LOGGED_PROBLEMS: usize = 100;
+
+pub(crate) struct Supervisor {
+    pub(super) context: Arc<SyncContext>,
+    pub(super) budget: Arc<Budget>,
+    pub(super) connector: Connector,
+    pub(super) pacer: Arc<Pacer>,
+    pub(super) record: ClusterRecord,
+    pub(super) types: Types,
+    pub(super) resync: Arc<Notify>,
+    /// Why the copy has not been current since the record's `current_at`. `None` while it is current.
+    gap: Option<String>,
+    /// The reasons that were logged for the present outage.
+    outage: HashSet<String>,
+    logged_problems: HashSet<String>,
+    backoff: Backoff,
+    began_at: Instant,
+}
+
+impl Supervisor {
+    /// The cluster must be in the store and in the status already.
+    pub(crate) fn new(
+        context: Arc<SyncContext>,
+        budget: Arc<Budget>,
+        connector: Connector,
+        record: ClusterRecord,
+        stored: Vec<StoredType>,
+        resync: Arc<Notify>,
+    ) -> Self {
+        Self {
+            pacer: Arc::new(Pacer::new(context.limits.requests_per_second)),
+            types: Types::new(record.name.clone(), Arc::clone(&context), stored),
+            gap: Some("Portolan was not running, or not syncing this cluster".to_owned()),
+            outage: HashSet::new(),
+            logged_problems: HashSet::new(),
+            backoff: Backoff::new(&context.limits),
+            began_at: Instant::now(),
+            context,
+            budget,
+            connector,
+            record,
+            resync,
+        }
+    }
+
+    pub(crate) async fn run(mut self, stop: CancellationToken) {
+        if let Some(Err(error)) = stop.run_until_cancelled(self.run_sessions()).await {
+            self.went_down(&error.into());
+        }
+        self.types.stop().await;
+        self.note_contact();
+        let last_save = async {
+            self.save().await?;
+            self.context.writer.commit(Vec::new()).await
+        };
+        _ = timeout(LAST_SAVE_DEADLINE, last_save).await;
+    }
+
+    async fn run_sessions(&mut self) -> Result<(), WriterStopped> {
+        loop {
+            let Err(end) = Session::run(self).await;
+            self.types.stop().await;
+            let mut retry_after = None;
+            match end {
+                End::Down(error) => {
+                    self.went_down(&error);
+                    retry_after = error.retry_after();
+                    self.save().await?;
+                }
+                End::Replaced(identity) => {
+                    self.list_again("another cluster now answers at its address").await?;
+                    // Only now: a store that had the new uid and the old checkpoints would resume from them.
+                    self.adopt(identity).await?;
+                }
+                End::WentBack => self.list_again("it went back to an earlier state, as after a restore").await?,
+                End::Resync => self.list_again("a resync was asked for").await?,
+                End::Slept => self.open_gap("Portolan or its machine was suspended", ClusterState::Loading),
+            }
+            if timeout(self.backoff.after_failure(retry_after), self.resync.notified()).await.is_ok() {
+                self.types.forget_positions().await?;
+            }
+        }
+    }
+
+    async fn list_again(&mut self, reason: &str) -> Result<(), WriterStopped> {
+        info!("cluster {}: listing everything again, because {reason}", self.record.name);
+        self.open_gap(reason, ClusterState::Loading);
+        self.types.forget_positions().await
+    }
+
+    fn went_down(&mut self, error: &SyncError) {
+        const LOGGED_REASONS: usize = 3;
+        let reason = error.to_string();
+        if self.outage.len() < LOGGED_REASONS && self.outage.insert(reason.clone()) {
+            warn!(
+                "cluster {} ({}) is down, and will be retried: {reason}",
+                self.record.name,
+                self.connector.endpoint()
+            );
+        }
+        self.open_gap(&reason, ClusterState::Down { reason: reason.clone() });
+    }
+
+    fn open_gap(&mut self, reason: &str, state: ClusterState) {
+        if self.gap.is_none() {
+            self.gap = Some(reason.to_owned());
+            self.began_at = Instant::now();
+        }
+        self.set_state(state);
+    }
+
+    pub(super) fn connected(&mut self) {
+        self.set_state(ClusterState::Loading);
+    }
+
+    /// Takes in what a health check found.
+    pub(super) async fn recognise(&mut self, identity: Identity) -> Result<(), End> {
+        let is_same = match (&self.record.uid, &identity.uid) {
+            (Some(known), Some(found)) => known == found,
+            _ => self.record.endpoint == identity.endpoint,
+        };
+        if !is_same {
+            return Err(End::Replaced(identity));
+        }
+        self.note_contact();
+        Ok(self.adopt(Identity { uid: identity.uid.or(self.record.uid.clone()), ..identity }).await?)
+    }
+
+    async fn adopt(&mut self, Identity { endpoint, server_version, uid }: Identity) -> Result<(), WriterStopped> {
+        let server_version = server_version.or(self.record.server_version.clone());
+        let record = ClusterRecord { endpoint, server_version, uid, ..self.record.clone() };
+        if record != self.record {
+            self.context.writer.send(vec![Write::SaveCluster(record.clone())]).await?;
+            self.record = record;
+        }
+        self.publish_record();
+        Ok(())
+    }
+
+    fn note_contact(&mut self) {
+        if self.gap.is_none() && self.context.writer.failure().is_none() {
+            self.record.current_at = Some(Timestamp::now());
+        }
+    }
+
+    /// Closes the gap, once no type is still on its way.
+    pub(super) async fn note_if_caught_up(&mut self) -> Result<(), WriterStopped> {
+        let Some(reason) = self.gap.clone() else { return Ok(()) };
+        let cluster = self.record.name.clone();
+        let Some(summary) = self.context.status.read(|all| summarise(all.get(&cluster)?)) else { return Ok(()) };
+        let (now, is_first) = (Timestamp::now(), self.record.baseline_at.is_none());
+        let gap = self.record.current_at.map(|from| UnwatchedPeriod { from, until: now, reason });
+        self.record.baseline_at.get_or_insert(now);
+        self.record.current_at = Some(now);
+        self.gap = None;
+        let gap = gap.map(|period| Write::RecordUnwatched { cluster: cluster.clone(), period });
+        self.context.writer.commit(gap.into_iter().chain([Write::SaveCluster(self.record.clone())]).collect()).await?;
+
+        let seconds = self.began_at.elapsed().as_secs_f64();
+        match is_first {
+            true => info!("cluster {cluster} is synced after {seconds:.1} s: {summary}"),
+            false if self.outage.is_empty() => info!("cluster {cluster} has caught up after {seconds:.1} s: {summary}"),
+            false => info!("cluster {cluster} is back after {seconds:.1} s: {summary}"),
+        }
+        self.outage.clear();
+        self.backoff.reset();
+        self.publish_record();
+        self.set_state(ClusterState::Ready);
+        Ok(())
+    }
+
+    pub(super) async fn save(&self) -> Result<(), WriterStopped> {
+        self.types.save_bookmarks(vec![Write::SaveCluster(self.record.clone())]).await
+    }
+
+    pub(super) fn note_problems(&mut self, problems: Vec<String>) {
+        for problem in &problems {
+            if self.logged_problems.len() < LOGGED_PROBLEMS && self.logged_problems.insert(problem.clone()) {
+                warn!("cluster {}: {problem}", self.record.name);
+            }
+        }
+        self.context.status.update(&self.record.name, |status| status.problems = problems);
+    }
+
+    /// Not logged, since it is most often the first sign of an outage, which gets its own line.
+    pub(super) fn note_discovery_failure(&self, error: &SyncError) {
+        self.context.status.update(&self.record.name, |status| {
+            status.problems.retain(|problem| !problem.starts_with(DISCOVERY_FAILS));
+            status.problems.push(format!("{DISCOVERY_FAILS}: {error}"));
+        });
+    }
+
+    fn publish_record(&self) {
+        self.context.status.update(&self.record.name, |status| {
+            status.endpoint.clone_from(&self.record.endpoint);
+            status.server_version.clone_from(&self.record.server_version);
+            status.current_at = self.record.current_at;
+        });
+    }
+
+    fn set_state(&self, state: ClusterState) {
+        crate::fleet::set_state(&self.context.status, &self.record.name, state);
+    }
+}
+
+/// `None` while a type is still being listed or resumed.
+fn summarise(status: &ClusterStatus) -> Option<String> {
+    const NAMED: usize = 3;
+    let (mut synced, mut partial, mut forbidden, mut failing) = (0, Vec::new(), Vec::new(), Vec::new());
+    for (partition, each) in &status.types {
+        match each.state {
+            TypeState::Listing => return None,
+            TypeState::Synced => synced += 1,
+            TypeState::Partial { .. } => partial.push(&partition.resource),
+            TypeState::Forbidden { .. } => forbidden.push(&partition.resource),
+            TypeState::Failing { .. } => failing.push(&partition.resource),
+        }
+    }
+    let mut summary = format!("{synced} {}", if synced == 1 { "type" } else { "types" });
+    for (types, state) in [(partial, "in some namespaces only"), (forbidden, "forbidden"), (failing, "failing")] {
+        if !types.is_empty() {
+            let names: Vec<_> =
+                types.iter().take(NAMED).map(|each| each.to_string().escape_debug().to_string()).collect();
+            let more = if types.len() > NAMED { ", …" } else { "" };
+            summary += &format!("; {} {state} ({}{more})", types.len(), names.join(", "));
+        }
+    }
+    Some(summary)
+}

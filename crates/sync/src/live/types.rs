@@ -1,0 +1,186 @@
+//! One cluster's set of copied types: declares, changes and drops them, and starts and stops their tasks.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use portolan_model::{ClusterName, Partition, Pruning, ResourceType, TypeState, TypeStatus};
+use portolan_scheme::is_builtin_group;
+use portolan_store::{StoredType, Write, WriterStopped};
+use tokio::task::JoinHandle;
+
+use super::copy::{TypeCopy, save_bookmarks};
+use super::follow::Follower;
+use super::link::Link;
+use crate::SyncContext;
+
+pub(super) struct Types {
+    cluster: ClusterName,
+    context: Arc<SyncContext>,
+    entries: BTreeMap<Arc<Partition>, Entry>,
+}
+
+struct Entry {
+    /// As the store has it.
+    declared: Arc<ResourceType>,
+    pruning: Pruning,
+    copy: Arc<TypeCopy>,
+    task: Option<JoinHandle<()>>,
+}
+
+impl Entry {
+    /// Once this returns, the task queues no more writes.
+    async fn stop(&mut self) {
+        if let Some(task) = &mut self.task {
+            task.abort();
+            _ = task.await;
+            self.task = None;
+        }
+    }
+
+    /// Whether the stored objects would be the same under this description.
+    fn fits(&self, wanted: &ResourceType) -> bool {
+        let known = &self.declared;
+        (&known.group, &known.version, &known.kind, known.namespaced)
+            == (&wanted.group, &wanted.version, &wanted.kind, wanted.namespaced)
+            && self.pruning == *self.copy.ingest.pruning()
+    }
+}
+
+impl Drop for Types {
+    fn drop(&mut self) {
+        self.abort();
+    }
+}
+
+impl Types {
+    pub(super) fn new(cluster: ClusterName, context: Arc<SyncContext>, stored: Vec<StoredType>) -> Self {
+        let entries = stored.into_iter().map(|stored| {
+            let StoredType { partition, resource_type: declared, pruning, has_baseline, checkpoints } = stored;
+            let copy =
+                TypeCopy::new(&context, Arc::clone(&partition), Arc::clone(&declared), has_baseline, checkpoints);
+            (partition, Entry { declared, pruning, copy: Arc::new(copy), task: None })
+        });
+        Self { entries: entries.collect(), cluster, context }
+    }
+
+    pub(super) fn known(&self) -> Vec<Arc<ResourceType>> {
+        self.entries.values().map(|entry| Arc::clone(&entry.declared)).collect()
+    }
+
+    /// Makes the set equal to the selected part of `served`, and leaves alone the types that did not change.
+    /// Returns whether a CRD was found for each type that may have one.
+    pub(super) async fn reconcile(&mut self, link: &Arc<Link>, served: &[ResourceType]) -> Result<bool, WriterStopped> {
+        let (mut wanted, mut all_defined) = (Vec::new(), true);
+        for (resource_type, is_extra) in self.context.selection.choose(served) {
+            let partition = Arc::new(Partition {
+                cluster: self.cluster.clone(),
+                resource: resource_type.group_resource(),
+                extra_version: is_extra.then(|| resource_type.api_version().into()),
+            });
+            let mut resource_type = resource_type.clone();
+            if !is_builtin_group(&resource_type.group) {
+                let columns = link.definitions.columns(&resource_type);
+                all_defined &= columns.is_some();
+                let earlier =
+                    self.entries.get(&partition).filter(|entry| entry.declared.version == resource_type.version);
+                resource_type.printer_columns =
+                    columns.or_else(|| Some(earlier?.declared.printer_columns.clone())).unwrap_or_default();
+            }
+            wanted.push((partition, resource_type));
+        }
+
+        let kept: HashSet<_> = wanted.iter().map(|(partition, _)| partition).collect();
+        let gone: Vec<_> = self.entries.keys().filter(|partition| !kept.contains(partition)).cloned().collect();
+        for partition in gone {
+            self.drop_type(partition).await?;
+        }
+        for (partition, resource_type) in wanted {
+            self.declare(&partition, resource_type).await?;
+            self.start(link, &partition);
+        }
+        Ok(all_defined)
+    }
+
+    async fn drop_type(&mut self, partition: Arc<Partition>) -> Result<(), WriterStopped> {
+        if let Some(entry) = self.entries.get_mut(&partition) {
+            entry.stop().await;
+        }
+        self.context.writer.send(vec![Write::DropType { partition: Arc::clone(&partition) }]).await?;
+        self.entries.remove(&partition);
+        self.context.status.update(&self.cluster, |status| status.types.remove(&partition));
+        Ok(())
+    }
+
+    async fn declare(&mut self, partition: &Arc<Partition>, wanted: ResourceType) -> Result<(), WriterStopped> {
+        let declared = Arc::new(wanted);
+        let new_copy = |has_baseline| {
+            Arc::new(TypeCopy::new(
+                &self.context,
+                Arc::clone(partition),
+                Arc::clone(&declared),
+                has_baseline,
+                BTreeMap::new(),
+            ))
+        };
+        let copy = match self.entries.get_mut(partition) {
+            Some(entry) if entry.fits(&declared) && entry.declared == declared => return Ok(()),
+            Some(entry) if entry.fits(&declared) => Arc::clone(&entry.copy),
+            Some(entry) => {
+                entry.stop().await;
+                entry.copy.forget_position("").await?;
+                new_copy(entry.copy.has_baseline())
+            }
+            None => new_copy(false),
+        };
+        let pruning = copy.ingest.pruning().clone();
+        let resource_type = Arc::clone(&declared);
+        let write = Write::DeclareType { partition: Arc::clone(partition), resource_type, pruning: pruning.clone() };
+        self.context.writer.send(vec![write]).await?;
+
+        self.context.status.update(&self.cluster, |status| {
+            let fresh = || TypeStatus {
+                resource_type: Arc::clone(&declared),
+                state: TypeState::Listing,
+                since: Timestamp::now(),
+                skipped: BTreeMap::new(),
+            };
+            status.types.entry(Arc::clone(partition)).or_insert_with(fresh).resource_type = Arc::clone(&declared);
+        });
+        let task = self.entries.remove(partition).and_then(|entry| entry.task);
+        self.entries.insert(Arc::clone(partition), Entry { declared, pruning, copy, task });
+        Ok(())
+    }
+
+    fn start(&mut self, link: &Arc<Link>, partition: &Partition) {
+        if let Some(Entry { copy, task: task @ None, .. }) = self.entries.get_mut(partition) {
+            copy.change_status(|status| (status.state, status.since) = (TypeState::Listing, Timestamp::now()));
+            *task = Some(tokio::spawn(Follower::run(Arc::clone(link), Arc::clone(copy))));
+        }
+    }
+
+    fn abort(&self) {
+        self.entries.values().filter_map(|entry| entry.task.as_ref()).for_each(JoinHandle::abort);
+    }
+
+    pub(super) async fn stop(&mut self) {
+        self.abort();
+        for entry in self.entries.values_mut() {
+            entry.stop().await;
+        }
+    }
+
+    /// Has every type listed again when it is next started.
+    pub(super) async fn forget_positions(&mut self) -> Result<(), WriterStopped> {
+        self.stop().await;
+        for entry in self.entries.values() {
+            entry.copy.forget_position("").await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn save_bookmarks(&self, along_with: Vec<Write>) -> Result<(), WriterStopped> {
+        let copies = self.entries.values().map(|entry| Arc::clone(&entry.copy)).collect();
+        save_bookmarks(&self.context, copies, along_with).await
+    }
+}

@@ -1,0 +1,59 @@
+//! Names a cluster, and where its objects come from.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use portolan_model::{ClusterName, ClusterOrigin};
+
+use crate::dump::DumpInput;
+use crate::kubeconfig::Connector;
+
+pub struct Source {
+    pub(crate) name: ClusterName,
+    pub(crate) origin: ClusterOrigin,
+    pub(crate) feed: Feed,
+}
+
+pub(crate) enum Feed {
+    Live(Box<Connector>),
+    Dump(DumpInput),
+}
+
+impl Source {
+    /// A file or folder that kubectl wrote.
+    pub fn snapshot(name: ClusterName, path: PathBuf) -> Source {
+        Self { name, origin: ClusterOrigin::Snapshot, feed: Feed::Dump(DumpInput::Path(path)) }
+    }
+
+    pub(crate) fn live(name: ClusterName, connector: Connector) -> Source {
+        Self { name, origin: ClusterOrigin::Flag, feed: Feed::Live(Box::new(connector)) }
+    }
+
+    pub fn name(&self) -> &ClusterName {
+        &self.name
+    }
+
+    pub(crate) fn endpoint(&self) -> String {
+        match &self.feed {
+            Feed::Live(connector) => connector.endpoint(),
+            Feed::Dump(input) => input.path().display().to_string(),
+        }
+    }
+}
+
+/// How the user asked for it.
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.feed {
+            Feed::Live(connector) => write!(formatter, "the context {:?}", connector.context()),
+            Feed::Dump(_) if self.origin == ClusterOrigin::Demo => formatter.write_str("the sample fleet"),
+            Feed::Dump(input) => write!(formatter, "the snapshot {}", input.path().display()),
+        }
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} from {self}", self.name)
+    }
+}
