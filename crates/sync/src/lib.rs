@@ -5,6 +5,8 @@
 
 mod context;
 #[allow(dead_code)]
+mod demo;
+#[allow(dead_code)]
 mod dump;
 mod fleet;
 mod kubeconfig;
