@@ -1,1 +1,147 @@
 //! Answers searches from memory.
+//!
+//! Does no I/O. Changes arrive only after the store commits them, so a reader never sees an object that a
+//! restart would lose. Each type is a table with its own lock, and nothing slow happens under that lock:
+//! bodies are compressed before it is taken, and scanned after it is released.
+
+mod column;
+mod packer;
+mod postings;
+mod row;
+mod search;
+mod table;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use compact_str::CompactString;
+use parking_lot::{Mutex, RwLock};
+use portolan_model::{Commit, GroupResource, Partition, ResourceType, Revision, Update};
+use portolan_scheme::Catalog;
+use tokio::sync::{Semaphore, watch};
+
+use packer::Packer;
+use table::Table;
+
+const EVICT_EVERY: Duration = Duration::from_secs(60);
+
+/// Clones share one index.
+#[derive(Clone)]
+pub struct Index(Arc<Shared>);
+
+/// A resource, and the `extra_version` of its partitions.
+type TableKey = (GroupResource, Option<CompactString>);
+
+struct Shared {
+    tables: RwLock<BTreeMap<TableKey, Arc<RwLock<Table>>>>,
+    types: Mutex<Types>,
+    revision: watch::Sender<Revision>,
+    writing: Mutex<Writing>,
+    /// Long scans already use every core, so more of them at once would only hold more memory.
+    long_scans: Arc<Semaphore>,
+}
+
+#[derive(Default)]
+struct Types {
+    declared: BTreeMap<Arc<Partition>, Arc<ResourceType>>,
+    /// Made again when next asked for, as types change in bursts.
+    catalog: Option<Arc<Catalog>>,
+}
+
+struct Writing {
+    packers: BTreeMap<TableKey, Packer>,
+    evicted_at: Instant,
+}
+
+impl Default for Index {
+    fn default() -> Self {
+        Self(Arc::new(Shared {
+            tables: RwLock::default(),
+            types: Mutex::default(),
+            revision: watch::Sender::default(),
+            writing: Mutex::new(Writing { packers: BTreeMap::new(), evicted_at: Instant::now() }),
+            long_scans: Arc::new(Semaphore::new(4)),
+        }))
+    }
+}
+
+fn table_key(partition: &Partition) -> TableKey {
+    (partition.resource.clone(), partition.extra_version.clone())
+}
+
+fn partition_of(update: &Update) -> &Arc<Partition> {
+    let (Update::TypeDeclared { partition, .. }
+    | Update::TypeDropped { partition }
+    | Update::Stored { partition, .. }
+    | Update::Deleted { partition, .. }) = update;
+    partition
+}
+
+impl Index {
+    /// Commits must come in order. It blocks while it compresses their objects.
+    pub fn apply(&self, commit: Commit) {
+        /// Searches of a type wait for at most this many of its changes.
+        const CHANGES_UNDER_ONE_LOCK: usize = 128;
+
+        let mut writing = self.0.writing.lock();
+        for updates in commit.updates.chunk_by(|left, right| partition_of(left) == partition_of(right)) {
+            let key = table_key(partition_of(&updates[0]));
+            let table = Arc::clone(self.0.tables.write().entry(key.clone()).or_default());
+            let packer = writing.packers.entry(key).or_default();
+            for updates in updates.chunks(CHANGES_UNDER_ONE_LOCK) {
+                self.apply_to(&table, packer, updates);
+            }
+        }
+        self.0.revision.send_replace(commit.revision);
+
+        if writing.evicted_at.elapsed() > EVICT_EVERY {
+            writing.evicted_at = Instant::now();
+            self.0.tables.read().values().for_each(|table| table.write().columns.evict_unused());
+        }
+    }
+
+    pub fn object_count(&self) -> u64 {
+        self.0.tables.read().values().map(|table| table.read().all.len()).sum()
+    }
+
+    fn apply_to(&self, table: &RwLock<Table>, packer: &mut Packer, updates: &[Update]) {
+        packer.retrain_if_due(table);
+        let rows: Vec<_> = updates
+            .iter()
+            .map(|update| match update {
+                Update::Stored { partition, revision, object } => Some(packer.pack(partition, *revision, object)),
+                _ => None,
+            })
+            .collect();
+        let mut table = table.write();
+        for (update, row) in updates.iter().zip(rows) {
+            match update {
+                Update::Stored { object, .. } => row.into_iter().for_each(|row| table.insert(row, object)),
+                Update::Deleted { partition, key } => table.remove(&partition.cluster, key),
+                Update::TypeDeclared { partition, resource_type } => {
+                    self.change_types(|types| _ = types.insert(Arc::clone(partition), Arc::clone(resource_type)));
+                }
+                Update::TypeDropped { partition } => self.change_types(|types| _ = types.remove(partition)),
+            }
+        }
+    }
+
+    fn change_types(&self, change: impl FnOnce(&mut BTreeMap<Arc<Partition>, Arc<ResourceType>>)) {
+        let mut types = self.0.types.lock();
+        change(&mut types.declared);
+        types.catalog = None;
+    }
+}
+
+impl Shared {
+    fn revision(&self) -> Revision {
+        *self.revision.borrow()
+    }
+
+    fn catalog(&self) -> Arc<Catalog> {
+        let Types { declared, catalog } = &mut *self.types.lock();
+        let types = declared.iter().map(|(partition, each)| (partition.cluster.clone(), Arc::clone(each)));
+        Arc::clone(catalog.get_or_insert_with(|| Arc::new(Catalog::new(types))))
+    }
+}

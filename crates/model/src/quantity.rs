@@ -41,6 +41,17 @@ impl Quantity {
     pub fn saturating_add(self, other: Self) -> Self {
         Self { billionths: self.billionths.saturating_add(other.billionths) }
     }
+
+    #[must_use]
+    pub fn saturating_mul(self, factor: u64) -> Self {
+        Self { billionths: self.billionths.saturating_mul(factor.into()) }
+    }
+}
+
+impl From<i64> for Quantity {
+    fn from(whole: i64) -> Self {
+        Self { billionths: i128::from(whole) * NANO }
+    }
 }
 
 /// The suffix as powers of two and ten.

@@ -1,1 +1,24 @@
-//! The search language and the evaluator that defines its meaning.
+//! The search language, and the evaluator that defines its meaning.
+//!
+//! Knows nothing of storage or HTTP. An engine may narrow a search however it can do exactly, and leaves
+//! the rest to [`Filter::matches`], [`Order`] and [`Tally`].
+
+mod count;
+mod field;
+mod filter;
+mod options;
+mod order;
+mod search;
+mod selector;
+mod subject;
+mod words;
+
+pub use count::{Aggregate, Group, Grouping, Measure, Tally};
+pub use field::{Field, Value};
+pub use filter::{Filter, NameSet, Owner, OwnerRoot, OwnerSet};
+pub use options::{OptionError, Parameters, PathScope, SearchLimits, SearchOptions, is_true, parse_time};
+pub use order::{Order, Position, PositionRef, SortKey, SortValue};
+pub use search::{Answer, Counts, Found, OtherVersion, Page, Query, Scope, Search, SearchError, Start, Target};
+pub use selector::{Condition, FieldRequirement, LabelRequirement};
+pub use subject::Subject;
+pub use words::{WordMatch, Words};

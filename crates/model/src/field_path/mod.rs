@@ -39,10 +39,9 @@ impl FieldPath {
         walk(&self.steps, root, found);
     }
 
-    pub fn first<'a>(&self, root: Json<'a>) -> Option<Json<'a>> {
-        let mut first = None;
-        self.visit(root, &mut |value| first = first.or(Some(value)));
-        first
+    /// Appends the step into the member `key` to the text of a path.
+    pub fn push_member(path: &mut String, key: &str) {
+        path.push_str(&Self { steps: vec![Step::Member(key.to_owned())] }.to_string());
     }
 }
 

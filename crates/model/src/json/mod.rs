@@ -6,10 +6,12 @@
 mod check;
 mod nesting;
 mod view;
+mod yaml;
 
 pub use check::{JsonError, compact};
 pub use nesting::Nesting;
 pub use view::{Json, JsonKind};
+pub use yaml::push_yaml;
 
 /// Appends `text` as a JSON string.
 pub fn push_string(out: &mut String, text: &str) {

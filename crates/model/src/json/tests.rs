@@ -86,3 +86,14 @@ fn escapes_are_decoded_and_written() {
     push_string(&mut written, "a\"\\\n\u{1b}é");
     assert_eq!(serde_json::from_str::<String>(&written).unwrap(), "a\"\\\n\u{1b}é");
 }
+
+#[test]
+fn yaml_reads_back_as_the_same_value() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let tricky = json!({"y": ["on", "1e3", "0x1F", "12:30", "2026-01-02", "~", "a: b", "a #b", "-", "a\nb\n", "a\n\n b"], "k".repeat(2000): [1]});
+    for value in (0..1000).map(|_| random_value(&mut rng, 4)).chain([tricky]) {
+        let mut yaml = String::new();
+        push_yaml(&mut yaml, Json::new(&value.to_string()));
+        assert_eq!(serde_saphyr::from_str::<Value>(&yaml).unwrap(), value, "{yaml}");
+    }
+}

@@ -1,0 +1,159 @@
+//! The values of one field for every row of a table, with each distinct list of values kept once.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+use portolan_model::{Object, Partition};
+use portolan_query::{Field, Value};
+
+use crate::row::Slot;
+
+const MAX_COLUMNS: usize = 32;
+const UNUSED_FOR: Duration = Duration::from_secs(30 * 60);
+
+/// Names one distinct list of values in a [`Column`].
+pub(crate) type ValueId = u32;
+
+pub(crate) struct Column {
+    by_slot: Vec<ValueId>,
+    /// The first is the empty list, which is never freed.
+    distinct: Vec<Distinct>,
+    ids: HashMap<Arc<[Value]>, ValueId>,
+    free: Vec<ValueId>,
+    bytes: usize,
+}
+
+#[derive(Default)]
+struct Distinct {
+    values: Arc<[Value]>,
+    uses: u32,
+}
+
+impl Default for Column {
+    fn default() -> Self {
+        Self {
+            by_slot: Vec::new(),
+            distinct: vec![Distinct::default()],
+            ids: HashMap::default(),
+            free: Vec::new(),
+            bytes: 0,
+        }
+    }
+}
+
+fn size_of_values(values: &[Value]) -> usize {
+    64 + values.iter().map(|value| size_of::<Value>() + value.text().map_or(0, str::len)).sum::<usize>()
+}
+
+impl Column {
+    #[inline]
+    pub(crate) fn id(&self, slot: Slot) -> ValueId {
+        self.by_slot.get(slot as usize).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn values(&self, id: ValueId) -> &[Value] {
+        &self.distinct[id as usize].values
+    }
+
+    /// Every id is below this.
+    pub(crate) fn id_limit(&self) -> usize {
+        self.distinct.len()
+    }
+
+    pub(crate) fn set(&mut self, slot: Slot, values: Vec<Value>) {
+        let id = self.acquire(values);
+        if self.by_slot.len() <= slot as usize {
+            self.by_slot.resize(slot as usize + 1, 0);
+        }
+        let replaced = std::mem::replace(&mut self.by_slot[slot as usize], id);
+        self.release(replaced);
+    }
+
+    /// A column of whole files or scripts would undo the compression of the bodies.
+    pub(crate) fn is_too_wide(&self) -> bool {
+        self.bytes > (1 << 20) + 320 * self.by_slot.len()
+    }
+
+    fn acquire(&mut self, values: Vec<Value>) -> ValueId {
+        if values.is_empty() {
+            return 0;
+        }
+        if let Some(&id) = self.ids.get(values.as_slice()) {
+            self.distinct[id as usize].uses += 1;
+            return id;
+        }
+        self.bytes += size_of_values(&values);
+        let values: Arc<[Value]> = values.into();
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.distinct.push(Distinct::default());
+            self.distinct.len() as ValueId - 1
+        });
+        self.ids.insert(Arc::clone(&values), id);
+        self.distinct[id as usize] = Distinct { values, uses: 1 };
+        id
+    }
+
+    fn release(&mut self, id: ValueId) {
+        if id == 0 {
+            return;
+        }
+        let distinct = &mut self.distinct[id as usize];
+        distinct.uses -= 1;
+        if distinct.uses == 0 {
+            let values = std::mem::take(&mut distinct.values);
+            self.bytes -= size_of_values(&values);
+            self.ids.remove(&values);
+            self.free.push(id);
+        }
+    }
+}
+
+/// The columns of one table: made when a field is first searched, and evicted when it no longer is.
+#[derive(Default)]
+pub(crate) struct Columns(HashMap<Field, Kept>);
+
+struct Kept {
+    /// `None` for a field that is too wide, so that no search tries again.
+    column: Option<Column>,
+    used_at: Mutex<Instant>,
+}
+
+impl Columns {
+    pub(crate) fn get(&self, field: &Field) -> Option<&Column> {
+        let kept = self.0.get(field)?;
+        *kept.used_at.lock() = Instant::now();
+        kept.column.as_ref()
+    }
+
+    pub(crate) fn has_tried(&self, field: &Field) -> bool {
+        self.0.contains_key(field)
+    }
+
+    /// How many fields one search may turn into columns.
+    pub(crate) const AT_ONCE: usize = MAX_COLUMNS / 2;
+
+    pub(crate) fn add(&mut self, field: Field, column: Option<Column>) {
+        if self.0.len() >= MAX_COLUMNS {
+            let stalest = self.0.iter().min_by_key(|(_, kept)| *kept.used_at.lock()).map(|(field, _)| field.clone());
+            stalest.and_then(|field| self.0.remove(&field));
+        }
+        self.0.insert(field, Kept { column, used_at: Mutex::new(Instant::now()) });
+    }
+
+    /// `object` is `None` for a slot that is now empty.
+    pub(crate) fn update(&mut self, slot: Slot, object: Option<(&Partition, &Object)>) {
+        for (field, Kept { column, .. }) in &mut self.0 {
+            if let Some(column) = column {
+                column.set(slot, object.map(|(partition, object)| field.values(partition, object)).unwrap_or_default());
+            }
+            column.take_if(|column| column.is_too_wide());
+        }
+    }
+
+    pub(crate) fn evict_unused(&mut self) {
+        self.0.retain(|_, kept| kept.used_at.get_mut().elapsed() < UNUSED_FOR);
+    }
+}

@@ -1,0 +1,62 @@
+//! One object in memory. A row never changes, so a search can keep reading it after the lock is released.
+
+use std::sync::Arc;
+
+use compact_str::{CompactString, ToCompactString};
+use portolan_model::{Codec, Object, ObjectKey, Partition, Revision};
+use portolan_query::{Field, PositionRef, SearchError, SortValue, Value};
+
+/// A row's place in its table. Slots are reused, which keeps bitmaps dense.
+pub(crate) type Slot = u32;
+
+pub(crate) struct Row {
+    pub(crate) partition: Arc<Partition>,
+    pub(crate) key: ObjectKey,
+    pub(crate) revision: Revision,
+    /// In seconds.
+    pub(crate) created_at: Option<i64>,
+    pub(crate) format: Arc<Format>,
+    pub(crate) packed: Box<[u8]>,
+}
+
+/// What many rows of a table have in common.
+pub(crate) struct Format {
+    pub(crate) api_version: CompactString,
+    pub(crate) kind: CompactString,
+    pub(crate) codec: Arc<Codec>,
+}
+
+impl Row {
+    pub(crate) fn body(&self) -> Result<String, SearchError> {
+        self.format.codec.decompress(&self.packed).map_err(|error| SearchError::Failed(error.to_string()))
+    }
+
+    pub(crate) fn object(&self) -> Result<Object, SearchError> {
+        self.body().map(Object::from_stored)
+    }
+
+    /// [`Field::values`] without unpacking the body, which a path needs.
+    pub(crate) fn known_value(&self, field: &Field) -> Option<Option<Value>> {
+        let text = match field {
+            Field::Cluster => (*self.partition.cluster).into(),
+            Field::Namespace => self.key.namespace.clone(),
+            Field::Name => self.key.name.clone(),
+            Field::Group => self.partition.resource.group().into(),
+            Field::Version => self.format.api_version.rsplit('/').next().unwrap_or_default().into(),
+            Field::Resource => self.partition.resource.resource().into(),
+            Field::Kind => self.format.kind.clone(),
+            Field::CreatedAt => return Some(self.created_at.map(|second| Value::Text(second.to_compact_string()))),
+            Field::Path(_) => return None,
+        };
+        Some(Some(Value::Text(text)))
+    }
+
+    #[inline]
+    pub(crate) fn position<'a>(&'a self, values: &'a [SortValue]) -> PositionRef<'a> {
+        let Partition { cluster, resource, .. } = &*self.partition;
+        PositionRef {
+            values,
+            identity: [cluster, &self.key.namespace, &self.key.name, resource.group(), resource.resource()],
+        }
+    }
+}

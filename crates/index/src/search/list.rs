@@ -1,0 +1,183 @@
+//! Picks one page of a search, in order.
+
+use futures_util::StreamExt;
+use portolan_model::Quantity;
+use portolan_query::{Answer, Field, Found, Position, SortKey, SortValue, Start};
+use roaring::RoaringBitmap;
+
+use super::matching::Matches;
+use super::ranking::{Ranked, Ranking};
+use super::work::{Outcome, cost};
+use super::{Searching, owners};
+use crate::row::Slot;
+use crate::table::{Table, creation_key};
+
+pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
+    // Read first: a watch from here may repeat a change that the page already shows, but cannot miss one.
+    let revision = searching.index.revision();
+    let query = searching.query;
+    let (offset, after) = match &query.page.start {
+        Start::Offset(offset) => (*offset, None),
+        Start::After(position) => (0, Some(position)),
+    };
+    let limit = query.page.limit.map_or(usize::MAX, usize::from);
+    let (owners, sources) = (owners::resolve(searching)?, searching.sources());
+    // One more than the page, to learn whether more follow.
+    let keep = offset.saturating_add(limit).saturating_add(1);
+    let mut paging = Paging {
+        searching,
+        ranking: Ranking::new(&query.order, after, keep),
+        after,
+        keep,
+        skippable: if sources.len() == 1 { offset } else { 0 },
+        skipped: 0,
+    };
+    let paths: Vec<_> =
+        query.order.keys().iter().map(|key| &key.field).filter(|field| matches!(field, Field::Path(_))).collect();
+    for source in &sources {
+        if let Matches::Candidates(rows) =
+            searching.matches(source, &owners, &paths, |table, slots| paging.offer(table, &slots))?
+        {
+            searching.evaluate(
+                &rows,
+                &owners,
+                |row, object| {
+                    query.order.keys().iter().map(|key| key.value(&key.field.values(&row.partition, object))).collect()
+                },
+                |row, values: Vec<SortValue>| {
+                    paging.ranking.offer(row, &values);
+                    Ok(())
+                },
+            )?;
+        }
+    }
+
+    let matches = paging.ranking.matches;
+    let mut page = paging.ranking.finish();
+    page.drain(..page.len().min(offset - paging.skipped));
+    let more = page.len() > limit;
+    page.truncate(limit);
+    let passed = i64::try_from(offset.saturating_add(page.len())).unwrap_or(i64::MAX);
+    let found =
+        |Ranked { row, .. }| Ok(Found { partition: row.partition.clone(), revision: row.revision, body: row.body()? });
+    Ok(Answer {
+        revision,
+        more_after: page.last().filter(|_| more).map(|last| last.row.position(&last.values).into()),
+        remaining: query.page.count_remaining.then(|| matches.cast_signed() - passed),
+        left_out: searching.left_out(),
+        objects: futures_util::stream::iter(page.into_iter().map(found)).boxed(),
+    })
+}
+
+struct Paging<'a> {
+    searching: &'a Searching<'a>,
+    ranking: Ranking<'a>,
+    after: Option<&'a Position>,
+    keep: usize,
+    /// How much of the offset a table may leave unoffered, which it may only when it is the only one.
+    skippable: usize,
+    skipped: usize,
+}
+
+/// The slots that can be on the page, and how many matches come after the cursor in all.
+struct Shortlist {
+    slots: Vec<Slot>,
+    matches: u64,
+}
+
+impl Paging<'_> {
+    fn offer(&mut self, table: &Table, slots: &RoaringBitmap) -> Outcome<()> {
+        let query = self.searching.query;
+        // Walking a sorted structure beats sorting only when a good part of it matches.
+        let dense = slots.len() * 16 > table.all.len();
+        let shortlist = match query.order.keys() {
+            [] if dense => Some(self.walk_in_key_order(table, slots)),
+            [SortKey { field: Field::CreatedAt, descending }, ..] if dense => {
+                self.walk_by_creation(table, slots, *descending)
+            }
+            _ => None,
+        };
+        let Shortlist { slots, matches } =
+            shortlist.unwrap_or_else(|| Shortlist { slots: slots.iter().collect(), matches: slots.len() });
+        self.searching.work.charge(slots.len() as u64, 3 * cost::READ_ROW)?;
+        self.ranking.matches += matches - slots.len() as u64;
+
+        let keys: Vec<_> = query.order.keys().iter().map(|key| (key, table.columns.get(&key.field))).collect();
+        let mut values = Vec::with_capacity(keys.len());
+        for slot in slots {
+            let row = table.row(slot);
+            values.clear();
+            values.extend(keys.iter().map(|(key, column)| match (&key.field, column) {
+                (Field::CreatedAt, _) => {
+                    row.created_at.map_or(SortValue::Missing, |second| SortValue::Number(second.into()))
+                }
+                (_, Some(column)) => key.value(column.values(column.id(slot))),
+                (field, None) => key.value(row.known_value(field).flatten().as_slice()),
+            }));
+            self.ranking.offer(row, &values);
+        }
+        Ok(())
+    }
+
+    fn walk_in_key_order(&mut self, table: &Table, slots: &RoaringBitmap) -> Shortlist {
+        let counting = self.searching.query.page.count_remaining;
+        let cursor = self.after.map(|position| position.borrowed().identity);
+        // The cursor's own row may be among them, and the ranking drops it.
+        let wanted = (self.keep - self.skippable).saturating_add(1);
+        let mut shortlist = Shortlist { slots: Vec::new(), matches: slots.len() };
+        for (cluster, rows) in &table.by_cluster {
+            let start = match cursor {
+                Some([after_cluster, ..]) if **cluster < *after_cluster => rows.in_order.len(),
+                Some([after_cluster, namespace, name, ..]) if **cluster == *after_cluster => {
+                    table.locate(&rows.in_order, namespace, name).unwrap_or_else(|index| index)
+                }
+                _ => 0,
+            };
+            let (behind, ahead) = rows.in_order.split_at(start);
+            if counting {
+                shortlist.matches -= behind.iter().filter(|slot| slots.contains(**slot)).count() as u64;
+            }
+            let to_skip = self.skippable - self.skipped;
+            if to_skip > 0 {
+                let here = rows.members.intersection_len(slots) as usize;
+                self.skipped += here.min(to_skip);
+                if here <= to_skip {
+                    continue;
+                }
+            }
+            let matching = ahead.iter().copied().filter(|slot| slots.contains(*slot));
+            shortlist.slots.extend(matching.skip(to_skip).take(wanted - shortlist.slots.len()));
+            if shortlist.slots.len() == wanted {
+                break;
+            }
+        }
+        shortlist
+    }
+
+    /// Takes whole seconds, as the other keys decide within one.
+    fn walk_by_creation(&self, table: &Table, slots: &RoaringBitmap, descending: bool) -> Option<Shortlist> {
+        let cursor = match self.after.map(|position| position.values.first()) {
+            None => None,
+            // What lies behind the cursor would have to be counted, so nothing is saved.
+            Some(_) if self.searching.query.page.count_remaining => return None,
+            Some(Some(SortValue::Number(second))) => Some(Quantity::to_string(second).parse().ok()?),
+            Some(Some(SortValue::Missing)) => Some(creation_key(None)),
+            Some(_) => return None,
+        };
+        let in_order: Box<dyn Iterator<Item = &(i64, Slot)>> = if descending {
+            Box::new(table.by_creation.range(..=(cursor.unwrap_or(i64::MAX), Slot::MAX)).rev())
+        } else {
+            Box::new(table.by_creation.range((cursor.unwrap_or(i64::MIN), 0)..))
+        };
+        let (mut shortlist, mut beyond_cursor, mut last_second) = (Vec::new(), 0, None);
+        for &(second, slot) in in_order.filter(|(_, slot)| slots.contains(*slot)) {
+            if beyond_cursor >= self.keep && last_second != Some(second) {
+                break;
+            }
+            shortlist.push(slot);
+            beyond_cursor += usize::from(cursor != Some(second));
+            last_second = Some(second);
+        }
+        Some(Shortlist { slots: shortlist, matches: slots.len() })
+    }
+}

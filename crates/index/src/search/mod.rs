@@ -1,0 +1,135 @@
+//! The index as a [`Search`] engine.
+//!
+//! A search narrows each table by its bitmaps (`narrow`), then by its columns (`matching`), and hands
+//! whatever those cannot decide to the evaluator.
+
+mod count;
+mod list;
+mod matching;
+mod narrow;
+mod owners;
+mod ranking;
+mod work;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::RwLock;
+use portolan_model::Revision;
+use portolan_query::{Answer, Counts, Grouping, OtherVersion, OwnerSet, Query, Scope, Search, SearchError, Target};
+use portolan_scheme::Catalog;
+
+use crate::table::Table;
+use crate::{Index, Shared};
+use work::{Outcome, Stop, Work};
+
+#[async_trait]
+impl Search for Index {
+    fn catalog(&self) -> Arc<Catalog> {
+        self.0.catalog()
+    }
+
+    fn revision(&self) -> Revision {
+        self.0.revision()
+    }
+
+    async fn wait_past(&self, revision: Revision) {
+        // The index holds the sender, so the wait cannot fail.
+        _ = self.0.revision.subscribe().wait_for(|current| *current > revision).await;
+    }
+
+    async fn list(&self, scope: &Scope, query: Arc<Query>) -> Result<Answer, SearchError> {
+        self.run(scope, query, list::list).await
+    }
+
+    async fn count(&self, scope: &Scope, query: Arc<Query>, grouping: Arc<Grouping>) -> Result<Counts, SearchError> {
+        self.run(scope, query, move |searching| count::count(searching, &grouping)).await
+    }
+
+    async fn owners(&self, scope: &Scope, query: Arc<Query>) -> Result<OwnerSet, SearchError> {
+        self.run(scope, query, owners::resolve).await
+    }
+}
+
+impl Index {
+    /// Most searches take less time than handing them to another thread would, so each is tried here first.
+    async fn run<T: Send + 'static>(
+        &self,
+        scope: &Scope,
+        query: Arc<Query>,
+        search: impl Fn(&Searching<'_>) -> Outcome<T> + Send + 'static,
+    ) -> Result<T, SearchError> {
+        let outcome = match search(&Searching { index: &self.0, scope, query: &query, work: Work::brief() }) {
+            Err(Stop::OutOfTime) => {
+                let turn = Arc::clone(&self.0.long_scans).acquire_owned().await;
+                let (index, scope) = (Arc::clone(&self.0), scope.clone());
+                let (work, _cancel_on_drop) = Work::until_cancelled();
+                let task = tokio::task::spawn_blocking(move || {
+                    let _turn = turn;
+                    search(&Searching { index: &index, scope: &scope, query: &query, work })
+                });
+                task.await.map_err(|error| SearchError::Failed(error.to_string()))?
+            }
+            outcome => outcome,
+        };
+        outcome.map_err(|stop| match stop {
+            Stop::Failed(error) => error,
+            Stop::OutOfTime => SearchError::Failed("it was cancelled".into()),
+        })
+    }
+}
+
+/// One attempt at one search.
+struct Searching<'a> {
+    index: &'a Shared,
+    scope: &'a Scope,
+    query: &'a Query,
+    work: Work,
+}
+
+/// A table, and the version that its rows must have.
+struct Source<'a> {
+    table: Arc<RwLock<Table>>,
+    api_version: Option<&'a str>,
+}
+
+impl<'a> Searching<'a> {
+    fn table(&self, target: &Target, extra: bool) -> Option<Arc<RwLock<Table>>> {
+        let extra_version = if extra { Some(target.api_version.clone()?) } else { None };
+        let table = self.index.tables.read().get(&(target.resource.clone(), extra_version)).cloned();
+        table.filter(|_| self.scope.allows_all())
+    }
+
+    fn sources(&self) -> Vec<Source<'a>> {
+        let tables =
+            self.query.targets.iter().flat_map(|target| [false, true].map(|extra| (target, self.table(target, extra))));
+        tables
+            .filter_map(|(target, table)| Some(Source { table: table?, api_version: target.api_version.as_deref() }))
+            .collect()
+    }
+
+    fn left_out(&self) -> BTreeSet<OtherVersion> {
+        let mut left_out = BTreeSet::new();
+        for target in &self.query.targets {
+            let (Some(wanted), Some(table)) = (&target.api_version, self.table(target, false)) else { continue };
+            let extra = self.table(target, true);
+            let copied: Vec<_> =
+                extra.iter().flat_map(|extra| extra.read().by_cluster.keys().cloned().collect::<Vec<_>>()).collect();
+            let table = table.read();
+            for (api_version, slots) in table.by_api_version.iter().filter(|(api_version, _)| *api_version != *wanted) {
+                let missed = table.by_cluster.iter().filter(|(cluster, rows)| {
+                    self.query.filter.clusters.contains(cluster)
+                        && !copied.contains(cluster)
+                        && !rows.members.is_disjoint(slots)
+                });
+                left_out.extend(missed.map(|(cluster, _)| OtherVersion {
+                    resource: target.resource.clone(),
+                    api_version: api_version.into(),
+                    cluster: cluster.clone(),
+                }));
+            }
+        }
+        left_out
+    }
+}

@@ -1,0 +1,114 @@
+//! Applies every part of a filter but its fields and words, exactly, without unpacking a body.
+
+use std::borrow::Cow;
+
+use portolan_query::{Filter, LabelRequirement, NameSet, OwnerSet};
+use roaring::{MultiOps, RoaringBitmap};
+
+use super::work::{Outcome, Work, cost};
+use crate::row::Slot;
+use crate::table::{Table, name_signature};
+
+/// With more names than this, testing each one's signature costs more than reading the row.
+const MOST_SIGNATURES: usize = 16;
+
+pub(super) fn narrow(
+    table: &Table,
+    api_version: Option<&str>,
+    filter: &Filter,
+    owners: &OwnerSet,
+    work: &Work,
+) -> Outcome<RoaringBitmap> {
+    let mut sets = Sets { required: vec![Cow::Borrowed(&table.all)], excluded: Vec::new() };
+    sets.required.extend(api_version.map(|version| union(table.by_api_version.get(version))));
+    sets.add_names(&filter.clusters, |name| table.by_cluster.get(name).map(|rows| &rows.members));
+    sets.add_names(&filter.namespaces, |name| table.by_namespace.get(name));
+    for requirement in &filter.labels {
+        let passing = with_label(table, requirement, work)?;
+        if requirement.condition.is_negated() { sets.excluded.push(passing) } else { sets.required.push(passing) }
+    }
+    if filter.owner.is_some() {
+        sets.required.push(Cow::Owned(owned_by(table, owners)));
+    }
+    let mut slots = with_name(table, sets.combine(), filter, work)?;
+    if let Some(range) = filter.creation_range() {
+        work.charge(slots.len(), cost::READ_ROW)?;
+        slots = retain(&slots, |slot| table.row(slot).created_at.is_some_and(|second| range.contains(&second)));
+    }
+    Ok(slots)
+}
+
+#[inline]
+pub(super) fn retain(slots: &RoaringBitmap, mut keep: impl FnMut(Slot) -> bool) -> RoaringBitmap {
+    let mut kept = Vec::new();
+    // `for_each` lets the bitmap run its own loop, which is several times quicker than stepping through it.
+    slots.iter().for_each(|slot| {
+        if keep(slot) {
+            kept.push(slot);
+        }
+    });
+    RoaringBitmap::from_sorted_iter(kept).unwrap_or_default()
+}
+
+pub(super) fn owned_by(table: &Table, owners: &OwnerSet) -> RoaringBitmap {
+    let clusters = owners.iter().filter_map(|(cluster, uids)| Some((table.by_cluster.get(cluster)?, uids)));
+    clusters
+        .map(|(rows, uids)| &*union(uids.iter().filter_map(|uid| table.by_owner_uid.get(uid))) & &rows.members)
+        .union()
+}
+
+struct Sets<'a> {
+    required: Vec<Cow<'a, RoaringBitmap>>,
+    excluded: Vec<Cow<'a, RoaringBitmap>>,
+}
+
+impl<'a> Sets<'a> {
+    fn add_names(&mut self, names: &NameSet, rows: impl Fn(&str) -> Option<&'a RoaringBitmap>) {
+        self.required.extend(names.only.as_ref().map(|only| union(only.iter().filter_map(|name| rows(name)))));
+        self.excluded.extend(names.except.iter().filter_map(|name| rows(name)).map(Cow::Borrowed));
+    }
+
+    /// Starts from the smallest, so that the cost follows the size of the answer and not of the table.
+    fn combine(mut self) -> RoaringBitmap {
+        self.required.sort_by_cached_key(|slots| slots.len());
+        let mut required = self.required.into_iter();
+        let mut slots = required.next().unwrap_or_default().into_owned();
+        required.for_each(|other| slots &= &*other);
+        self.excluded.iter().for_each(|other| slots -= &**other);
+        slots
+    }
+}
+
+fn union<'a>(sets: impl IntoIterator<Item = &'a RoaringBitmap>) -> Cow<'a, RoaringBitmap> {
+    match sets.into_iter().collect::<Vec<_>>()[..] {
+        [only] => Cow::Borrowed(only),
+        ref several => Cow::Owned(several.iter().copied().union()),
+    }
+}
+
+fn with_label<'a>(table: &'a Table, requirement: &LabelRequirement, work: &Work) -> Outcome<Cow<'a, RoaringBitmap>> {
+    let Some(values) = table.by_label.get(requirement.key.as_str()) else { return Ok(Cow::default()) };
+    if let Some(listed) = requirement.condition.listed_values() {
+        return Ok(union(listed.iter().filter_map(|value| values.get(value))));
+    }
+    work.charge(values.iter().len() as u64, 4 * cost::READ_ROW)?;
+    Ok(union(values.iter().filter(|(value, _)| requirement.condition.passes(value)).map(|(_, slots)| slots)))
+}
+
+fn with_name(table: &Table, slots: RoaringBitmap, filter: &Filter, work: &Work) -> Outcome<RoaringBitmap> {
+    if filter.names.allows_all() && filter.name_parts.is_empty() && filter.excluded_name_parts.is_empty() {
+        return Ok(slots);
+    }
+    let parts = filter.name_parts.iter().fold(0, |signature, part| signature | name_signature(part));
+    let wanted: Vec<u128> = match &filter.names.only {
+        Some(names) if names.len() <= MOST_SIGNATURES => {
+            names.iter().map(|name| parts | name_signature(name)).collect()
+        }
+        _ => vec![parts],
+    };
+    work.charge(slots.len(), cost::SCAN)?;
+    let possible =
+        retain(&slots, |slot| wanted.iter().any(|wanted| table.name_signatures[slot as usize] & wanted == *wanted));
+    work.charge(possible.len(), cost::READ_ROW)?;
+    Ok(retain(&possible, |slot| filter.matches_name(&table.row(slot).key.name)))
+}

@@ -1,0 +1,72 @@
+//! Follows an owner down its controller references, through every type.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use portolan_model::GroupResource;
+use portolan_query::{Filter, NameSet, OwnerRoot, OwnerSet};
+use roaring::RoaringBitmap;
+
+use super::Searching;
+use super::narrow::{narrow, owned_by};
+use super::work::Outcome;
+use crate::row::Row;
+use crate::table::Table;
+
+pub(super) fn resolve(searching: &Searching<'_>) -> Outcome<OwnerSet> {
+    let filter = &searching.query.filter;
+    let Some(owner) = filter.owner.as_ref().filter(|_| searching.scope.allows_all()) else {
+        return Ok(OwnerSet::new());
+    };
+    let mut owners = match &owner.root {
+        OwnerRoot::Uid(uid) => {
+            let types = searching.index.types.lock();
+            let clusters: BTreeSet<_> = types.declared.keys().map(|partition| &partition.cluster).collect();
+            let searched = clusters.into_iter().filter(|cluster| filter.clusters.contains(cluster));
+            searched.map(|cluster| (cluster.clone(), BTreeSet::from([uid.into()]))).collect()
+        }
+        OwnerRoot::Named { name, resource } => {
+            let mut named = Filter {
+                clusters: filter.clusters.clone(),
+                namespaces: filter.namespaces.clone(),
+                ..Filter::default()
+            };
+            named.names = NameSet::only([name]);
+            named.namespaces.only.iter_mut().for_each(|only| _ = only.insert(String::new()));
+            named.namespaces.except.remove("");
+            uids(searching, resource.as_ref(), |table| narrow(table, None, &named, &OwnerSet::new(), &searching.work))?
+        }
+    };
+    for _ in 0..owner.seniority {
+        owners = uids(searching, None, |table| Ok(owned_by(table, &owners)))?;
+    }
+    Ok(owners)
+}
+
+/// The uids of the rows that `select` picks, in the table of `resource` or in all.
+fn uids(
+    searching: &Searching<'_>,
+    resource: Option<&GroupResource>,
+    select: impl Fn(&Table) -> Outcome<RoaringBitmap>,
+) -> Outcome<OwnerSet> {
+    let tables: Vec<Arc<RwLock<Table>>> = {
+        let tables = searching.index.tables.read();
+        let wanted = tables
+            .iter()
+            .filter(|((each, extra), _)| extra.is_none() && resource.is_none_or(|resource| resource == each));
+        wanted.map(|(_, table)| Arc::clone(table)).collect()
+    };
+    let mut rows: Vec<Arc<Row>> = Vec::new();
+    for table in tables {
+        let table = table.read();
+        rows.extend(select(&table)?.iter().map(|slot| Arc::clone(table.row(slot))));
+    }
+    let mut owners = OwnerSet::new();
+    for (row, uid) in rows.iter().zip(searching.work.unpack_each(&rows, |row| Ok(row.object()?.uid))?) {
+        if !uid.is_empty() {
+            owners.entry(row.partition.cluster.clone()).or_default().insert(uid);
+        }
+    }
+    Ok(owners)
+}

@@ -1,0 +1,61 @@
+//! Keeps the first rows, in a query's order, of all that it is offered.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use portolan_query::{Order, Position, SortValue};
+
+use crate::row::Row;
+
+pub(super) struct Ranked {
+    pub(super) values: Vec<SortValue>,
+    pub(super) row: Arc<Row>,
+}
+
+pub(super) struct Ranking<'a> {
+    order: &'a Order,
+    after: Option<&'a Position>,
+    keep: usize,
+    best: Vec<Ranked>,
+    /// Whether `best[keep - 1]` is a row that all worse ones can be dropped against.
+    has_cutoff: bool,
+    /// The matches that come after `after`, whether they were offered or passed over.
+    pub(super) matches: u64,
+}
+
+fn compare(order: &Order, left: &Ranked, right: &Ranked) -> Ordering {
+    order.compare(left.row.position(&left.values), right.row.position(&right.values))
+}
+
+impl<'a> Ranking<'a> {
+    /// `keep` is at least one.
+    pub(super) fn new(order: &'a Order, after: Option<&'a Position>, keep: usize) -> Self {
+        Self { order, after, keep, best: Vec::new(), has_cutoff: false, matches: 0 }
+    }
+
+    #[inline]
+    pub(super) fn offer(&mut self, row: &Arc<Row>, values: &[SortValue]) {
+        let position = row.position(values);
+        if self.after.is_some_and(|after| self.order.compare(position, after.borrowed()).is_le()) {
+            return;
+        }
+        self.matches += 1;
+        let cutoff = self.best.get(self.keep - 1).filter(|_| self.has_cutoff);
+        if cutoff.is_some_and(|cutoff| self.order.compare(position, cutoff.row.position(&cutoff.values)).is_gt()) {
+            return;
+        }
+        self.best.push(Ranked { values: values.to_vec(), row: Arc::clone(row) });
+        if self.best.len() > self.keep.saturating_mul(2) {
+            self.best.select_nth_unstable_by(self.keep - 1, |left, right| compare(self.order, left, right));
+            self.best.truncate(self.keep);
+            self.has_cutoff = true;
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<Ranked> {
+        // This sort merges runs, and each table's rows often come in order.
+        self.best.sort_by(|left, right| compare(self.order, left, right));
+        self.best.truncate(self.keep);
+        self.best
+    }
+}

@@ -1,0 +1,128 @@
+//! Holds the index to the evaluator, under seeded random queries and changes.
+
+mod random;
+mod reference;
+
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use portolan_index::Index;
+use portolan_query::{
+    Grouping, Parameters, PathScope, Query, Scope, Search, SearchLimits, SearchOptions, Start, Target,
+};
+
+use random::Generator;
+use reference::Reference;
+
+fn parse(text: &str, targets: Vec<Target>) -> Query {
+    SearchOptions::parse(&Parameters::parse(text), PathScope::default(), targets, SearchLimits::default())
+        .unwrap()
+        .query
+}
+
+async fn bodies(index: &Index, scope: &Scope, query: &Query) -> Vec<String> {
+    let answer = index.list(scope, Arc::new(query.clone())).await.unwrap();
+    answer.objects.map_ok(|found| found.body).try_collect().await.unwrap()
+}
+
+fn filled(seed: u64, changes: usize) -> (Generator, Index, Reference) {
+    let (mut generator, index, mut reference) = (Generator::new(seed), Index::default(), Reference::default());
+    for commit in [generator.declarations(), generator.commit(changes)] {
+        reference.apply(&commit);
+        index.apply(commit);
+    }
+    (generator, index, reference)
+}
+
+#[tokio::test]
+async fn lists_and_counts_equal_the_evaluators() {
+    let mut with_matches = 0;
+    for (seed, size) in [(1, 60), (2, 900), (3, 900)] {
+        let (mut generator, index, mut reference) = filled(seed, size);
+        for round in 0..200 {
+            let commit = generator.commit(round % 7);
+            reference.apply(&commit);
+            index.apply(commit);
+
+            let text = generator.search();
+            let mut query = parse(&text, generator.targets());
+            for _page in 0..3 {
+                let answer = index.list(&Scope::Everything, Arc::new(query.clone())).await.unwrap();
+                let (more_after, remaining) = (answer.more_after, answer.remaining);
+                let found: Vec<_> = answer.objects.map_ok(|found| found.body).try_collect().await.unwrap();
+                with_matches += usize::from(!found.is_empty());
+                assert!(
+                    (found, more_after.clone(), remaining) == reference.list(&query),
+                    "seed {seed}: {text} {:?}",
+                    query.page
+                );
+                let Some(position) = more_after else { break };
+                query.page.start = Start::After(position);
+            }
+
+            let spelling = generator.grouping();
+            let grouping = Arc::new(Grouping::parse(&Parameters::parse(&spelling)).unwrap());
+            let counts = index.count(&Scope::Everything, Arc::new(query.clone()), grouping.clone()).await.unwrap();
+            assert_eq!(
+                (counts.total, counts.groups),
+                reference.count(&query, &grouping),
+                "seed {seed}: {text}&{spelling}"
+            );
+        }
+    }
+    assert!(with_matches > 400, "too few searches found anything: {with_matches}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_column_made_while_objects_change_misses_none_of_them() {
+    let (mut generator, index, mut reference) = filled(4, 2000);
+    let queries: Vec<_> =
+        random::PATHS.iter().map(|path| parse(&format!("fieldSelector={path}=3"), generator.all_targets())).collect();
+    let commits: Vec<_> = (0..1500).map(|_| generator.commit(2)).inspect(|commit| reference.apply(commit)).collect();
+    let writer = index.clone();
+    let writing = std::thread::spawn(move || commits.into_iter().for_each(|commit| writer.apply(commit)));
+    for query in &queries {
+        bodies(&index, &Scope::Everything, query).await;
+    }
+    writing.join().unwrap();
+    for query in &queries {
+        assert!(
+            bodies(&index, &Scope::Everything, query).await == reference.list(query).0,
+            "{:?}",
+            query.filter.fields
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_field_too_wide_for_a_column_is_still_searched() {
+    let (mut generator, index, mut reference) = filled(5, 0);
+    generator.note_length = 12_000;
+    let commit = generator.commit(500);
+    reference.apply(&commit);
+    index.apply(commit);
+    let query = parse("fieldSelector=spec.note=~^1&orderby=spec.note&limit=5", generator.all_targets());
+    assert_eq!(reference.list(&query).0.len(), 5);
+    for _ in 0..2 {
+        assert!(bodies(&index, &Scope::Everything, &query).await == reference.list(&query).0);
+    }
+}
+
+#[tokio::test]
+async fn an_empty_scope_finds_nothing() {
+    let (generator, index, _) = filled(6, 50);
+    let query = parse("", generator.all_targets());
+    assert!(!bodies(&index, &Scope::Everything, &query).await.is_empty());
+    assert!(bodies(&index, &Scope::Nothing, &query).await.is_empty());
+    assert_eq!(index.count(&Scope::Nothing, Arc::new(query), Arc::default()).await.unwrap().total, 0);
+}
+
+#[tokio::test]
+async fn objects_stored_in_another_version_are_reported() {
+    let (generator, index, _) = filled(7, 300);
+    let target = Target { api_version: Some("v1".into()), ..generator.all_targets().remove(0) };
+    let answer = index.list(&Scope::Everything, Arc::new(parse("clusters=a,b", vec![target]))).await.unwrap();
+    let left_out: Vec<_> =
+        answer.left_out.iter().map(|other| format!("{} {}", other.cluster, other.api_version)).collect();
+    assert_eq!(left_out, ["a v2", "b v2"]);
+}

@@ -1,0 +1,102 @@
+//! The slowest engine that could work: every object goes to the evaluator.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use portolan_model::{Commit, Object, ObjectKey, Partition, Update};
+use portolan_query::{Filter, Group, Grouping, OwnerRoot, OwnerSet, Position, Query, Start, Subject, Tally};
+
+#[derive(Default)]
+pub(crate) struct Reference(BTreeMap<(Arc<Partition>, ObjectKey), Arc<Object>>);
+
+impl Reference {
+    pub(crate) fn apply(&mut self, commit: &Commit) {
+        for update in &commit.updates {
+            match update {
+                Update::Stored { partition, object, .. } => {
+                    _ = self.0.insert((partition.clone(), object.key.clone()), object.clone())
+                }
+                Update::Deleted { partition, key } => _ = self.0.remove(&(partition.clone(), key.clone())),
+                Update::TypeDeclared { .. } | Update::TypeDropped { .. } => {}
+            }
+        }
+    }
+
+    fn objects(&self) -> impl Iterator<Item = (&Partition, &Object)> {
+        self.0.iter().map(|((partition, _), object)| (&**partition, &**object))
+    }
+
+    fn uids(&self, select: impl Fn(&Partition, &Object) -> bool) -> OwnerSet {
+        let mut set = OwnerSet::new();
+        for (partition, object) in
+            self.objects().filter(|(partition, object)| partition.extra_version.is_none() && select(partition, object))
+        {
+            set.entry(partition.cluster.clone()).or_default().insert(object.uid.clone());
+        }
+        set
+    }
+
+    fn owners(&self, filter: &Filter) -> OwnerSet {
+        let Some(owner) = &filter.owner else { return OwnerSet::new() };
+        let mut owners = match &owner.root {
+            OwnerRoot::Uid(uid) => {
+                self.objects().map(|(partition, _)| (partition.cluster.clone(), [uid.into()].into())).collect()
+            }
+            OwnerRoot::Named { name, resource } => self.uids(|partition, object| {
+                object.key.name == name
+                    && resource.as_ref().is_none_or(|resource| *resource == partition.resource)
+                    && (object.key.namespace.is_empty() || filter.namespaces.contains(&object.key.namespace))
+            }),
+        };
+        for _ in 0..owner.seniority {
+            owners = self.uids(|partition, object| {
+                owners.get(&partition.cluster).is_some_and(|uids| uids.contains(&object.owner_uid))
+            });
+        }
+        owners
+    }
+
+    fn matches(&self, query: &Query) -> Vec<(&Partition, &Object)> {
+        let owners = self.owners(&query.filter);
+        let covered = |partition: &Partition, object: &Object| {
+            query.targets.iter().any(|target| target.covers(partition, &object.api_version))
+        };
+        self.objects()
+            .filter(|(partition, object)| {
+                covered(partition, object) && query.filter.matches(&Subject::new(partition, object), &owners)
+            })
+            .collect()
+    }
+
+    /// The page's bodies, its `more_after` and its `remaining`.
+    pub(crate) fn list(&self, query: &Query) -> (Vec<String>, Option<Position>, Option<i64>) {
+        let compare = |left: &Position, right: &Position| query.order.compare(left.borrowed(), right.borrowed());
+        let mut all: Vec<_> = self
+            .matches(query)
+            .into_iter()
+            .map(|(partition, object)| (query.order.position(partition, object), object))
+            .collect();
+        all.sort_by(|(left, _), (right, _)| compare(left, right));
+        let start = match &query.page.start {
+            Start::Offset(offset) => *offset,
+            Start::After(after) => all.partition_point(|(position, _)| compare(position, after).is_le()),
+        };
+        let page: Vec<_> = all.iter().skip(start).take(query.page.limit.map_or(usize::MAX, usize::from)).collect();
+        let remaining = all.len() as i64 - (start + page.len()) as i64;
+        let more_after = page.last().filter(|_| remaining > 0).map(|(position, _)| position.clone());
+        (
+            page.iter().map(|(_, object)| object.body().to_owned()).collect(),
+            more_after,
+            query.page.count_remaining.then_some(remaining),
+        )
+    }
+
+    pub(crate) fn count(&self, query: &Query, grouping: &Grouping) -> (u64, Vec<Group>) {
+        let mut tally = Tally::new(grouping);
+        for (partition, object) in self.matches(query) {
+            let values: Vec<_> = grouping.fields().map(|field| field.values(partition, object)).collect();
+            tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1).unwrap();
+        }
+        tally.finish()
+    }
+}

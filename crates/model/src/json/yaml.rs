@@ -1,0 +1,116 @@
+//! Writes JSON as block YAML.
+//!
+//! A serde serialiser would need a tree, or would round numbers. This keeps them as they are written, and quotes
+//! whatever a YAML 1.1 reader such as kubectl's could take for something other than a string.
+
+use std::fmt::Write;
+
+use super::{Json, JsonKind};
+
+/// YAML allows a key without `? ` only up to 1024 characters, escapes included.
+const LONGEST_SIMPLE_KEY: usize = 1000;
+
+/// Appends `value` as whole lines with no indentation, so that lists and maps can be written in pieces.
+pub fn push_yaml(out: &mut String, value: Json<'_>) {
+    push_node(out, value, 0);
+}
+
+fn has_children(value: Json<'_>) -> bool {
+    value.members().next().is_some() || value.elements().next().is_some()
+}
+
+fn push_indent(out: &mut String, indent: usize) {
+    out.extend(std::iter::repeat_n(' ', indent));
+}
+
+/// The first line is already indented.
+fn push_node(out: &mut String, value: Json<'_>, indent: usize) {
+    if !has_children(value) {
+        return push_scalar(out, value, indent.max(2));
+    }
+    for (index, element) in value.elements().enumerate() {
+        push_indent(out, if index == 0 { 0 } else { indent });
+        out.push_str("- ");
+        push_node(out, element, indent + 2);
+    }
+    for (index, (key, member)) in value.members().enumerate() {
+        push_indent(out, if index == 0 { 0 } else { indent });
+        let start = out.len();
+        push_line_of_text(out, &key);
+        if out.len() - start > LONGEST_SIMPLE_KEY {
+            out.insert_str(start, "? ");
+            out.push('\n');
+            push_indent(out, indent);
+        }
+        if has_children(member) {
+            // As kubectl writes it, a list is not indented under its key.
+            let inner = if member.kind() == JsonKind::Array { indent } else { indent + 2 };
+            out.push_str(":\n");
+            push_indent(out, inner);
+            push_node(out, member, inner);
+        } else {
+            out.push_str(": ");
+            push_scalar(out, member, indent + 2);
+        }
+    }
+}
+
+fn push_scalar(out: &mut String, value: Json<'_>, indent: usize) {
+    match value.as_str() {
+        Some(text) if fits_a_block(&text) => {
+            out.push_str(if text.ends_with('\n') { "|" } else { "|-" });
+            for line in text.lines() {
+                out.push('\n');
+                push_indent(out, if line.is_empty() { 0 } else { indent });
+                out.push_str(line);
+            }
+        }
+        Some(text) => push_line_of_text(out, &text),
+        None => out.push_str(value.raw()),
+    }
+    out.push('\n');
+}
+
+fn needs_escape(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn fits_a_block(text: &str) -> bool {
+    text.contains('\n')
+        && !text.starts_with(char::is_whitespace)
+        && !text.ends_with("\n\n")
+        && !text.lines().any(|line| line.ends_with(' '))
+        && !text.contains(|character| character != '\n' && needs_escape(character))
+}
+
+fn is_plain(text: &str) -> bool {
+    const WORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+    // Numbers, dates and times are made of these, in every base and spelling.
+    let numeric = |character: char| character.is_ascii_hexdigit() || "+-._: xXoOtTzZ".contains(character);
+    let starts_well = match text.chars().next() {
+        Some(first) if first.is_ascii_digit() => !text.chars().all(numeric),
+        Some(first) => first.is_ascii_alphabetic() || first == '/',
+        None => false,
+    };
+    starts_well
+        && !text.ends_with([' ', ':'])
+        && !text.contains(": ")
+        && text.chars().all(|character| character.is_ascii_alphanumeric() || " -_./:@=+()".contains(character))
+        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+fn push_line_of_text(out: &mut String, text: &str) {
+    if is_plain(text) {
+        return out.push_str(text);
+    }
+    out.push('"');
+    for character in text.chars() {
+        match character {
+            '"' | '\\' => out.extend(['\\', character]),
+            '\n' => out.push_str("\\n"),
+            _ if needs_escape(character) => _ = write!(out, "\\u{:04x}", u32::from(character)),
+            _ => out.push(character),
+        }
+    }
+    out.push('"');
+}

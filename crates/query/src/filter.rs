@@ -1,0 +1,100 @@
+//! Which objects a search is about.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use compact_str::CompactString;
+use jiff::Timestamp;
+use portolan_model::{ClusterName, GroupResource};
+
+use crate::{FieldRequirement, LabelRequirement, Subject, Words};
+
+/// An object matches when it passes every part. The default matches everything.
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    pub clusters: NameSet,
+    pub namespaces: NameSet,
+    pub names: NameSet,
+    /// The name contains each of these.
+    pub name_parts: Vec<String>,
+    /// The name contains none of these.
+    pub excluded_name_parts: Vec<String>,
+    /// Creation times count in whole seconds, and an object without one is in no range.
+    pub since: Option<Timestamp>,
+    pub before: Option<Timestamp>,
+    pub owner: Option<Owner>,
+    pub labels: Vec<LabelRequirement>,
+    pub fields: Vec<FieldRequirement>,
+    pub words: Words,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct NameSet {
+    /// `None` allows any name.
+    pub only: Option<BTreeSet<String>>,
+    pub except: BTreeSet<String>,
+}
+
+impl NameSet {
+    pub fn only<T: Into<String>>(names: impl IntoIterator<Item = T>) -> Self {
+        Self { only: Some(names.into_iter().map(Into::into).collect()), except: BTreeSet::new() }
+    }
+
+    pub fn allows_all(&self) -> bool {
+        self.only.is_none() && self.except.is_empty()
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(name)) && !self.except.contains(name)
+    }
+}
+
+/// Selects the objects that are `seniority + 1` controller references below an owner, within each cluster.
+#[derive(Debug, Clone)]
+pub struct Owner {
+    pub root: OwnerRoot,
+    pub seniority: u32,
+}
+
+#[derive(Debug, Clone)]
+pub enum OwnerRoot {
+    /// Need not be stored.
+    Uid(String),
+    /// The stored objects of this name that are cluster-scoped, or in the filter's namespaces.
+    Named { name: String, resource: Option<GroupResource> },
+}
+
+/// The uids of the direct controllers that an [`Owner`] comes to, by cluster.
+pub type OwnerSet = BTreeMap<ClusterName, BTreeSet<CompactString>>;
+
+impl Filter {
+    /// `owners` is what [`Search::owners`](crate::Search::owners) gives for this filter.
+    pub fn matches(&self, subject: &Subject<'_>, owners: &OwnerSet) -> bool {
+        let Subject { partition, object, .. } = subject;
+        let owned = || owners.get(&partition.cluster).is_some_and(|uids| uids.contains(&object.owner_uid));
+        self.clusters.contains(&partition.cluster)
+            && self.namespaces.contains(&object.key.namespace)
+            && self.matches_name(&object.key.name)
+            && self.matches_creation(object.created_at.map(Timestamp::as_second))
+            && (self.owner.is_none() || owned())
+            && self.labels.iter().all(|requirement| requirement.matches(subject))
+            && self.fields.iter().all(|requirement| requirement.matches(subject))
+            && self.words.matches(object.body())
+    }
+
+    pub fn matches_name(&self, name: &str) -> bool {
+        self.names.contains(name)
+            && self.name_parts.iter().all(|part| name.contains(part))
+            && !self.excluded_name_parts.iter().any(|part| name.contains(part))
+    }
+
+    /// The creation times, in seconds, that `since` and `before` allow; `None` when neither is given.
+    pub fn creation_range(&self) -> Option<std::ops::Range<i64>> {
+        let round_up = |time: Timestamp| time.as_second() + i64::from(time.subsec_nanosecond() > 0);
+        self.since.or(self.before)?;
+        Some(self.since.map_or(i64::MIN, round_up)..self.before.map_or(i64::MAX, round_up))
+    }
+
+    fn matches_creation(&self, second: Option<i64>) -> bool {
+        self.creation_range().is_none_or(|range| second.is_some_and(|second| range.contains(&second)))
+    }
+}

@@ -1,0 +1,221 @@
+//! Reads a search from URL parameters and search labels.
+//!
+//! The path wins over a parameter, and a parameter that is not empty or zero wins over a label.
+
+mod labels;
+mod parameters;
+mod time;
+mod token;
+
+use std::num::NonZeroUsize;
+
+use portolan_model::{GroupResource, Revision};
+
+use crate::selector::{parse_fields, parse_labels};
+use crate::{Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, SortKey, Start, Target, Words};
+use labels::SearchLabels;
+pub(crate) use labels::is_search_label;
+pub(crate) use parameters::split_list;
+pub use parameters::{Parameters, is_true};
+pub use time::parse_time;
+use token::Fingerprint;
+
+const MAX_SENIORITY: u32 = 100;
+const MAX_SORT_KEYS: usize = 16;
+const SQL_PARAMETERS: [&str; 4] = ["whereSQL", "whereSQLStatement", "whereSQLParam", "whereSQLJSONParams"];
+
+#[derive(Debug, Clone, Copy)]
+pub struct SearchLimits {
+    pub max_requirements: usize,
+    pub max_regex_bytes: usize,
+}
+
+impl Default for SearchLimits {
+    fn default() -> Self {
+        Self { max_requirements: 256, max_regex_bytes: 1024 }
+    }
+}
+
+/// What the URL's path says.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct PathScope<'a> {
+    pub cluster: Option<&'a str>,
+    pub namespace: Option<&'a str>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{option}: {problem}")]
+pub struct OptionError {
+    option: String,
+    problem: String,
+}
+
+impl OptionError {
+    pub fn new(option: impl Into<String>, problem: impl ToString) -> Self {
+        Self { option: option.into(), problem: problem.to_string() }
+    }
+}
+
+/// A query, and how its answer is to be given.
+#[derive(Debug, Clone)]
+pub struct SearchOptions {
+    pub query: Query,
+    pub only_metadata: bool,
+    pub inject_events: bool,
+    /// From a continue token: the revision of the first page, which every page reports.
+    pub first_revision: Option<Revision>,
+    with_continue: bool,
+    fingerprint: Fingerprint,
+}
+
+impl SearchOptions {
+    pub fn parse(
+        parameters: &Parameters,
+        path: PathScope<'_>,
+        targets: Vec<Target>,
+        limits: SearchLimits,
+    ) -> Result<Self, OptionError> {
+        if let Some(name) = SQL_PARAMETERS.into_iter().find(|name| parameters.get(name).is_some()) {
+            return Err(OptionError::new(name, "this server does not run SQL from clients; use fieldSelector"));
+        }
+        let selector = parse_labels(parameters.get("labelSelector").unwrap_or(""), limits);
+        let (labels, object_labels) =
+            SearchLabels::split(selector.map_err(|error| OptionError::new("labelSelector", error))?)?;
+        let source = Source { parameters, labels };
+        let filter = Filter { labels: object_labels, ..source.filter(path, limits)? };
+        let order = source.order()?;
+        let fingerprint = Fingerprint::of(parameters, path, &order);
+        let (start, first_revision) = source.start(fingerprint, &order)?;
+        let limit = source.integer("limit", "limit")?.and_then(|limit| NonZeroUsize::new(usize::try_from(limit).ok()?));
+        let count_remaining = source.flag("withRemainingCount", "with-remaining-count")?.unwrap_or(false);
+        Ok(Self {
+            query: Query { targets, filter, order, page: Page { start, limit, count_remaining } },
+            only_metadata: parameters.get("onlyMetadata").is_some_and(is_true),
+            inject_events: source.flag("injectEvents", "inject-events")?.unwrap_or(false),
+            with_continue: source.flag("withContinue", "with-continue")?.unwrap_or(true),
+            first_revision,
+            fingerprint,
+        })
+    }
+
+    /// The token for the page after `last`, unless the client declined one.
+    pub fn continue_token(&self, revision: Revision, last: &Position) -> Option<String> {
+        self.with_continue.then(|| token::encode(self.fingerprint, revision, last))
+    }
+}
+
+struct Source<'a> {
+    parameters: &'a Parameters,
+    labels: SearchLabels,
+}
+
+impl Source<'_> {
+    fn text(&self, parameter: &str, label: &str) -> Result<Option<&str>, OptionError> {
+        self.parameters.get(parameter).map_or_else(|| self.labels.one(label), |value| Ok(Some(value)))
+    }
+
+    fn flag(&self, parameter: &str, label: &str) -> Result<Option<bool>, OptionError> {
+        Ok(self.text(parameter, label)?.map(is_true))
+    }
+
+    fn integer(&self, parameter: &str, label: &str) -> Result<Option<i64>, OptionError> {
+        let given = self.parameters.get(parameter).filter(|value| *value != "0");
+        let Some(text) = given.map_or_else(|| self.labels.one(label), |value| Ok(Some(value)))? else {
+            return Ok(None);
+        };
+        text.parse().map(Some).map_err(|_| OptionError::new(parameter, format!("{text:?} is not a whole number")))
+    }
+
+    fn names(&self, name: &str, from_path: Option<&str>) -> Result<NameSet, OptionError> {
+        let from_label = self.labels.names(name)?;
+        Ok(match (from_path, self.parameters.get(name)) {
+            // An exclusion does not compete with the path or the parameter, and so it still applies.
+            (Some(one), _) => NameSet { except: from_label.except, ..NameSet::only([one]) },
+            (None, Some(list)) => NameSet { except: from_label.except, ..NameSet::only(list.split(',')) },
+            (None, None) => from_label,
+        })
+    }
+
+    fn filter(&self, path: PathScope<'_>, limits: SearchLimits) -> Result<Filter, OptionError> {
+        let time = |name| {
+            let forms = "use RFC 3339, YYYY-MM-DD [hh:mm:ss] in UTC, or Unix time of 10 or 13 digits";
+            let parse = |text| {
+                parse_time(text).ok_or_else(|| OptionError::new(name, format!("{text:?} is not a time; {forms}")))
+            };
+            self.text(name, name)?.map(parse).transpose()
+        };
+        let (since, before) = (time("since")?, time("before")?);
+        if since.zip(before).is_some_and(|(since, before)| since > before) {
+            return Err(OptionError::new("since", "it is later than `before`"));
+        }
+        let fields = parse_fields(self.parameters.get("fieldSelector").unwrap_or(""), limits);
+        let (name_parts, excluded_name_parts) = match self.parameters.get("fuzzyName") {
+            Some(parts) => (parts.split(',').map(Into::into).collect(), self.labels.values("fuzzy-name", true)?),
+            None => (self.labels.values("fuzzy-name", false)?, self.labels.values("fuzzy-name", true)?),
+        };
+        Ok(Filter {
+            clusters: self.names("clusters", path.cluster)?,
+            namespaces: self.names("namespaces", path.namespace)?,
+            names: self.names("names", None)?,
+            name_parts,
+            excluded_name_parts,
+            since,
+            before,
+            owner: self.owner()?,
+            labels: Vec::new(),
+            fields: fields.map_err(|error| OptionError::new("fieldSelector", error))?,
+            words: Words::parse(self.text("text", "text")?.unwrap_or(""))
+                .map_err(|cause| OptionError::new("text", cause))?,
+        })
+    }
+
+    fn owner(&self) -> Result<Option<Owner>, OptionError> {
+        let seniority = u32::try_from(self.integer("ownerSeniority", "owner-seniority")?.unwrap_or(0)).ok();
+        let Some(seniority) = seniority.filter(|levels| *levels <= MAX_SENIORITY) else {
+            return Err(OptionError::new("ownerSeniority", format!("it must be from 0 to {MAX_SENIORITY}")));
+        };
+        let resource = self.text("ownerGR", "owner-gr")?.map(|text| {
+            let (resource, group) = text.split_once('.').unwrap_or((text, ""));
+            GroupResource::new(group, resource)
+        });
+        let root = match (self.text("ownerUID", "owner-uid")?, self.text("ownerName", "owner-name")?) {
+            (Some(uid), _) => OwnerRoot::Uid(uid.into()),
+            (None, Some(name)) => OwnerRoot::Named { name: name.into(), resource },
+            (None, None) if resource.is_none() && seniority == 0 => return Ok(None),
+            (None, None) => {
+                return Err(OptionError::new("ownerName", "ownerGR and ownerSeniority need an owner's name or uid"));
+            }
+        };
+        Ok(Some(Owner { root, seniority }))
+    }
+
+    fn order(&self) -> Result<Order, OptionError> {
+        let from_label = self.labels.values("orderby", false)?;
+        let (spellings, suffix) = match self.parameters.get("orderby") {
+            Some(list) => (split_list(list).collect::<Vec<_>>(), " desc"),
+            None => (from_label.iter().map(String::as_str).collect(), "_desc"),
+        };
+        if spellings.len() > MAX_SORT_KEYS {
+            return Err(OptionError::new("orderby", format!("there may be at most {MAX_SORT_KEYS} keys")));
+        }
+        let key = |spelling: &str| {
+            let (name, descending) = spelling.strip_suffix(suffix).map_or((spelling, false), |name| (name, true));
+            let field = Field::parse(name.trim_end())
+                .map_err(|cause| OptionError::new("orderby", format!("{cause}; add {suffix:?} to reverse it")))?;
+            Ok(SortKey { field, descending })
+        };
+        spellings.into_iter().map(key).collect::<Result<_, _>>().map(Order::new)
+    }
+
+    fn start(&self, fingerprint: Fingerprint, order: &Order) -> Result<(Start, Option<Revision>), OptionError> {
+        if let Some(token) = self.parameters.get("continue").filter(|text| text.parse::<i64>().is_err()) {
+            let (revision, position) = token::decode(token, fingerprint, order)?;
+            return Ok((Start::After(position), Some(revision)));
+        }
+        let offset = usize::try_from(self.integer("continue", "offset")?.unwrap_or(0));
+        Ok((Start::Offset(offset.map_err(|_| OptionError::new("continue", "an offset cannot be negative"))?), None))
+    }
+}
+
+#[cfg(test)]
+mod tests;

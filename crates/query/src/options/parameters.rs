@@ -1,0 +1,62 @@
+//! A URL's query string.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Remembers which parameters were asked for, so that the client can be told of those that had no effect.
+#[derive(Debug, Default)]
+pub struct Parameters {
+    pairs: Vec<Parameter>,
+}
+
+#[derive(Debug)]
+struct Parameter {
+    name: String,
+    value: String,
+    read: AtomicBool,
+}
+
+impl Parameters {
+    pub fn parse(query: &str) -> Self {
+        let pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
+        Self { pairs: pairs.map(|(name, value)| Parameter { name, value, read: AtomicBool::new(false) }).collect() }
+    }
+
+    /// The first value, unless it is empty.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.all(name).fold(None, |first, value| first.or(Some(value))).filter(|value| !value.is_empty())
+    }
+
+    pub fn all<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
+        let named = self.pairs.iter().filter(move |pair| pair.name == name);
+        named.inspect(|pair| pair.read.store(true, Relaxed)).map(|pair| pair.value.as_str())
+    }
+
+    pub fn unread(&self) -> impl Iterator<Item = &str> {
+        self.pairs.iter().filter(|pair| !pair.read.load(Relaxed)).map(|pair| pair.name.as_str())
+    }
+
+    pub(super) fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.pairs.iter().map(|pair| (pair.name.as_str(), pair.value.as_str()))
+    }
+}
+
+/// As Kubernetes reads a boolean parameter.
+pub fn is_true(text: &str) -> bool {
+    text != "0" && !text.eq_ignore_ascii_case("false")
+}
+
+/// Splits a list of fields at the commas that are outside brackets and quotes.
+pub(crate) fn split_list(list: &str) -> impl Iterator<Item = &str> {
+    let (mut depth, mut quote) = (0_usize, None);
+    let separates = move |character: char| {
+        match (character, quote) {
+            (_, Some(open)) => quote = (character != open).then_some(open),
+            ('\'' | '"', None) => quote = Some(character),
+            ('[', None) => depth += 1,
+            (']', None) => depth = depth.saturating_sub(1),
+            _ => return character == ',' && depth == 0,
+        }
+        false
+    };
+    list.split(separates).map(str::trim).filter(|item| !item.is_empty())
+}

@@ -1,0 +1,98 @@
+//! The order of an answer, and places within it.
+
+use std::cmp::Ordering;
+
+use compact_str::CompactString;
+use portolan_model::{Object, Partition, Quantity};
+
+use crate::{Field, Value};
+
+/// Sort keys. Cluster, namespace, name, group and resource, by bytes, follow them and break every tie.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Order {
+    keys: Vec<SortKey>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SortKey {
+    pub field: Field,
+    pub descending: bool,
+}
+
+/// Ascending, what is missing comes first, then numbers and quantities by size, then text by bytes.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SortValue {
+    Missing,
+    Number(Quantity),
+    Text(CompactString),
+}
+
+impl SortKey {
+    /// An object sorts by the first of its `values` at this key's field.
+    pub fn value(&self, values: &[Value]) -> SortValue {
+        let Some(Value::Text(text)) = values.first() else { return SortValue::Missing };
+        let number = matches!(self.field, Field::Path(_) | Field::CreatedAt).then(|| Quantity::parse(text)).flatten();
+        number.map_or_else(|| SortValue::Text(text.clone()), SortValue::Number)
+    }
+}
+
+/// The place of one object in an order, which stays meaningful after that object is gone.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Position {
+    pub values: Vec<SortValue>,
+    /// Cluster, namespace, name, group and resource.
+    pub identity: [CompactString; 5],
+}
+
+/// A [`Position`], borrowed from wherever an engine keeps its parts.
+#[derive(Debug, Clone, Copy)]
+pub struct PositionRef<'a> {
+    pub values: &'a [SortValue],
+    pub identity: [&'a str; 5],
+}
+
+impl Position {
+    pub fn borrowed(&self) -> PositionRef<'_> {
+        PositionRef { values: &self.values, identity: self.identity.each_ref().map(CompactString::as_str) }
+    }
+}
+
+impl From<PositionRef<'_>> for Position {
+    fn from(position: PositionRef<'_>) -> Self {
+        Self { values: position.values.to_vec(), identity: position.identity.map(Into::into) }
+    }
+}
+
+impl Order {
+    /// Leaves out the last keys where they only spell out how ties are broken, so that engines see the default.
+    pub fn new(mut keys: Vec<SortKey>) -> Self {
+        let default = [Field::Cluster, Field::Namespace, Field::Name].map(|field| SortKey { field, descending: false });
+        if let Some(length) = (1..=default.len()).find(|length| keys.ends_with(&default[..*length])) {
+            keys.truncate(keys.len() - length);
+        }
+        Self { keys }
+    }
+
+    pub fn keys(&self) -> &[SortKey] {
+        &self.keys
+    }
+
+    pub fn position(&self, partition: &Partition, object: &Object) -> Position {
+        let Partition { cluster, resource, .. } = partition;
+        let identity: [&str; 5] =
+            [cluster, &object.key.namespace, &object.key.name, resource.group(), resource.resource()];
+        let values = self.keys.iter().map(|key| key.value(&key.field.values(partition, object))).collect();
+        Position { values, identity: identity.map(Into::into) }
+    }
+
+    #[inline]
+    pub fn compare(&self, left: PositionRef<'_>, right: PositionRef<'_>) -> Ordering {
+        for (key, (left, right)) in self.keys.iter().zip(left.values.iter().zip(right.values)) {
+            match left.cmp(right) {
+                Ordering::Equal => {}
+                unequal => return if key.descending { unequal.reverse() } else { unequal },
+            }
+        }
+        left.identity.cmp(&right.identity)
+    }
+}

@@ -1,0 +1,134 @@
+//! What a search engine is asked, and what it answers.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use compact_str::CompactString;
+use futures_util::stream::BoxStream;
+use portolan_model::{ClusterName, GroupResource, Partition, Revision};
+use portolan_scheme::Catalog;
+
+use crate::{Filter, Group, Grouping, Order, OwnerSet, Position};
+
+/// What the caller may see. Every search takes one, so none can forget to ask.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Scope {
+    Nothing,
+    Everything,
+}
+
+impl Scope {
+    pub fn allows_all(&self) -> bool {
+        *self == Self::Everything
+    }
+}
+
+/// One type to search.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target {
+    pub resource: GroupResource,
+    /// `None` takes each object once, in the version that it is stored in.
+    pub api_version: Option<CompactString>,
+}
+
+impl Target {
+    pub fn covers(&self, partition: &Partition, api_version: &str) -> bool {
+        self.resource == partition.resource
+            && self.api_version.as_ref().map_or(partition.extra_version.is_none(), |wanted| wanted == api_version)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Query {
+    /// At most one for each resource.
+    pub targets: Vec<Target>,
+    pub filter: Filter,
+    pub order: Order,
+    pub page: Page,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Page {
+    pub start: Start,
+    pub limit: Option<NonZeroUsize>,
+    pub count_remaining: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Start {
+    Offset(usize),
+    After(Position),
+}
+
+impl Default for Start {
+    fn default() -> Self {
+        Self::Offset(0)
+    }
+}
+
+pub struct Answer {
+    /// The objects reflect every change up to this one, and perhaps later ones.
+    pub revision: Revision,
+    /// The last object's place, when more follow it.
+    pub more_after: Option<Position>,
+    /// If asked for. It is negative when an offset is past the end, so that clients can work out the total.
+    pub remaining: Option<i64>,
+    pub left_out: BTreeSet<OtherVersion>,
+    pub objects: BoxStream<'static, Result<Found, SearchError>>,
+}
+
+pub struct Found {
+    pub partition: Arc<Partition>,
+    /// The change that last wrote it.
+    pub revision: Revision,
+    pub body: String,
+}
+
+/// Objects that were not searched, because they are stored in another version than the one asked for.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct OtherVersion {
+    pub resource: GroupResource,
+    pub api_version: CompactString,
+    pub cluster: ClusterName,
+}
+
+#[derive(Debug)]
+pub struct Counts {
+    pub revision: Revision,
+    pub total: u64,
+    /// In order of key.
+    pub groups: Vec<Group>,
+    pub left_out: BTreeSet<OtherVersion>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SearchError {
+    #[error("the count has more than {0} groups; narrow the search, or group by fewer fields")]
+    TooManyGroups(usize),
+    #[error("the search failed: {0}")]
+    Failed(String),
+}
+
+/// Every engine gives the answers that [`Filter::matches`], [`Order`] and [`Tally`](crate::Tally) define, over
+/// committed objects only. Dropping a future stops its work.
+#[async_trait]
+pub trait Search: Send + Sync {
+    /// The types that can be searched, and the clusters that have them.
+    fn catalog(&self) -> Arc<Catalog>;
+
+    /// The latest change that searches reflect.
+    fn revision(&self) -> Revision;
+
+    /// Waits until [`Search::revision`] is later than `revision`.
+    async fn wait_past(&self, revision: Revision);
+
+    async fn list(&self, scope: &Scope, query: Arc<Query>) -> Result<Answer, SearchError>;
+
+    /// Counts all that `query` matches, whatever its order and page.
+    async fn count(&self, scope: &Scope, query: Arc<Query>, grouping: Arc<Grouping>) -> Result<Counts, SearchError>;
+
+    /// Follows the owner of `query`'s filter down through stored objects. Empty when it has none.
+    async fn owners(&self, scope: &Scope, query: Arc<Query>) -> Result<OwnerSet, SearchError>;
+}

@@ -1,0 +1,169 @@
+//! The syntax that label and field selectors share. They differ only in what names a value.
+
+use std::cmp::Ordering;
+
+use portolan_model::{FieldPath, Quantity, Scanner, SyntaxError};
+use regex::RegexBuilder;
+
+use super::{Bound, Condition, FieldRequirement, LabelRequirement, Test};
+use crate::options::is_search_label;
+use crate::{Field, SearchLimits};
+
+/// Bounds the work for each byte of text, which is all that a linear-time engine leaves open.
+const COMPILED_REGEX_BYTES: usize = 2 << 20;
+
+pub(crate) fn parse_fields(text: &str, limits: SearchLimits) -> Result<Vec<FieldRequirement>, SyntaxError> {
+    parse_list(text, limits, |scanner| {
+        let negated = scanner.eat("!");
+        let path = FieldPath::scan(scanner.skip_space())?;
+        Ok(FieldRequirement::new(Field::Path(path), condition(scanner, negated, limits)?))
+    })
+}
+
+pub(crate) fn parse_labels(text: &str, limits: SearchLimits) -> Result<Vec<LabelRequirement>, SyntaxError> {
+    parse_list(text, limits, |scanner| {
+        let negated = scanner.eat("!");
+        let start = *scanner.skip_space();
+        let key = scanner.take_until(|character| character.is_whitespace() || "=!(),<>".contains(character));
+        check_label_key(key).map_err(|problem| start.error(problem))?;
+        let operator = *scanner.skip_space();
+        let condition = condition(scanner, negated, limits)?;
+        // Search labels may hold what no label can, such as a time or a field path.
+        let mut values = condition.listed_values().filter(|_| !is_search_label(key)).into_iter().flatten();
+        match values.find(|value| !value.is_empty() && !is_label_name(value)) {
+            Some(value) => Err(operator.error(format!("{value:?} cannot be a label's value, {LABEL_NAME_RULE}"))),
+            None => Ok(LabelRequirement { key: key.to_owned(), condition }),
+        }
+    })
+}
+
+const LABEL_NAME_RULE: &str =
+    "which has at most 63 letters, digits, `-`, `_` and `.`, and a letter or digit at each end";
+
+fn is_label_name(text: &str) -> bool {
+    let plain = |character: char| character.is_ascii_alphanumeric();
+    text.len() <= 63
+        && text.starts_with(plain)
+        && text.ends_with(plain)
+        && text.chars().all(|c| plain(c) || "-_.".contains(c))
+}
+
+pub(crate) fn check_label_key(key: &str) -> Result<(), String> {
+    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
+    let is_domain = |prefix: &str| portolan_model::ClusterName::new(prefix).is_ok();
+    match () {
+        () if key.is_empty() => Err("expected a label key".into()),
+        () if !prefix.is_none_or(is_domain) => Err(format!("the prefix of the label key {key:?} is not a DNS name")),
+        () if !is_label_name(name) => Err(format!("{name:?} cannot be a label's name, {LABEL_NAME_RULE}")),
+        () => Ok(()),
+    }
+}
+
+fn parse_list<T>(
+    text: &str,
+    limits: SearchLimits,
+    requirement: impl Fn(&mut Scanner<'_>) -> Result<T, SyntaxError>,
+) -> Result<Vec<T>, SyntaxError> {
+    let mut scanner = Scanner::new(text);
+    let mut requirements = Vec::new();
+    while !scanner.skip_space().rest().is_empty() {
+        if !requirements.is_empty() && !scanner.eat(",") {
+            return Err(scanner.error("expected `,` (put a value that has spaces in quotes)"));
+        }
+        if requirements.len() == limits.max_requirements {
+            let limit = limits.max_requirements;
+            return Err(scanner.error(format!("a selector may have {limit} requirements (see --max-requirements)")));
+        }
+        requirements.push(requirement(scanner.skip_space())?);
+    }
+    Ok(requirements)
+}
+
+/// Reads what follows a key or path. `bare_negation` says that a `!` came before it.
+fn condition(scanner: &mut Scanner<'_>, bare_negation: bool, limits: SearchLimits) -> Result<Condition, SyntaxError> {
+    const OPERATORS: [&str; 11] = ["=~", "!~", "==", "!=", "<=", ">=", "=", "<", ">", "in", "notin"];
+    let start = *scanner.skip_space();
+    if start.rest().is_empty() || start.rest().starts_with(',') {
+        return Ok(Condition { negated: bare_negation, test: Test::Exists });
+    }
+    if bare_negation {
+        return Err(start.error("expected `,`: a requirement that starts with `!` has no operator"));
+    }
+    let Some(operator) = OPERATORS.into_iter().find(|operator| scanner.eat(operator)) else {
+        return Err(start.error("expected one of `=`, `!=`, `in`, `notin`, `<`, `<=`, `>`, `>=`, `=~` and `!~`"));
+    };
+    let test = match operator {
+        "=~" | "!~" => pattern(scanner.skip_space(), limits)?,
+        "=" | "==" | "!=" => Test::one_of(vec![value(scanner, ",")?]),
+        "in" | "notin" => Test::one_of(value_list(scanner)?),
+        _ => Test::Compare {
+            bound: bound(scanner.skip_space())?,
+            side: if operator.starts_with('<') { Ordering::Less } else { Ordering::Greater },
+            or_equal: operator.ends_with('='),
+        },
+    };
+    Ok(Condition { negated: operator.starts_with(['!', 'n']), test })
+}
+
+fn value(scanner: &mut Scanner<'_>, enders: &str) -> Result<String, SyntaxError> {
+    if let Some(quoted) = scanner.skip_space().quoted()? {
+        return Ok(quoted);
+    }
+    let mut value = String::new();
+    loop {
+        value.push_str(scanner.take_until(|each| each.is_whitespace() || each == '\\' || enders.contains(each)));
+        if !scanner.eat("\\") {
+            return Ok(value);
+        }
+        // client-go escapes these three. Any other backslash is itself.
+        value.push_str([",", "=", "\\"].into_iter().find(|escaped| scanner.eat(escaped)).unwrap_or("\\"));
+    }
+}
+
+fn value_list(scanner: &mut Scanner<'_>) -> Result<Vec<String>, SyntaxError> {
+    scanner.expect("(")?;
+    let mut values = vec![value(scanner, ",()")?];
+    while scanner.skip_space().eat(",") {
+        values.push(value(scanner, ",()")?);
+    }
+    scanner.expect(")")?;
+    Ok(values)
+}
+
+fn bound(scanner: &mut Scanner<'_>) -> Result<Bound, SyntaxError> {
+    let start = *scanner;
+    let text = value(scanner, ",")?;
+    let time = || crate::parse_time(&text).map(Bound::Time);
+    let bound = Quantity::parse(&text).map(Bound::Quantity).or_else(time);
+    bound
+        .ok_or_else(|| start.error("expected a number, a quantity such as 4Gi, or a time such as 2026-01-15T00:00:00Z"))
+}
+
+fn pattern(scanner: &mut Scanner<'_>, limits: SearchLimits) -> Result<Test, SyntaxError> {
+    let start = *scanner;
+    let text = scanner.quoted()?.unwrap_or_else(|| bare_pattern(scanner).to_owned());
+    if text.len() > limits.max_regex_bytes {
+        let limit = limits.max_regex_bytes;
+        return Err(start.error(format!("a regular expression may have {limit} bytes (see --max-regex-size)")));
+    }
+    RegexBuilder::new(&text).size_limit(COMPILED_REGEX_BYTES).build().map(Test::Matches).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ").trim_end_matches('.');
+        start.error(format!("invalid regular expression ({cause})"))
+    })
+}
+
+/// Runs to the first comma or space outside brackets, so that `a{1,3}` needs no quotes.
+fn bare_pattern<'a>(scanner: &mut Scanner<'a>) -> &'a str {
+    let (mut depth, mut escaped) = (0_usize, false);
+    scanner.take_until(|character| {
+        match character {
+            _ if std::mem::take(&mut escaped) => {}
+            '\\' => escaped = true,
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => return depth == 0 && (character == ',' || character.is_whitespace()),
+        }
+        false
+    })
+}

@@ -1,0 +1,52 @@
+//! The types that a fleet has, and which clusters have each.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use portolan_model::{ClusterName, ResourceType, compare_versions};
+
+type ByCluster = BTreeMap<ClusterName, Arc<ResourceType>>;
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// By group, then resource, then version.
+    types: BTreeMap<String, BTreeMap<String, BTreeMap<String, ByCluster>>>,
+}
+
+impl Catalog {
+    pub fn new(types: impl IntoIterator<Item = (ClusterName, Arc<ResourceType>)>) -> Self {
+        let mut catalog = Self::default();
+        for (cluster, each) in types {
+            let versions =
+                catalog.types.entry(each.group.clone()).or_default().entry(each.resource.clone()).or_default();
+            versions.entry(each.version.clone()).or_default().insert(cluster, each);
+        }
+        catalog
+    }
+
+    /// The type as `cluster` describes it or, for the whole fleet, as the first cluster by name does.
+    pub fn find(
+        &self,
+        cluster: Option<&str>,
+        group: &str,
+        version: &str,
+        resource: &str,
+    ) -> Option<&Arc<ResourceType>> {
+        described_by(self.types.get(group)?.get(resource)?.get(version)?, cluster)
+    }
+
+    /// Each type once for each of its versions, by group and resource, and then preferred version first.
+    pub fn types(&self, cluster: Option<&str>) -> Vec<&Arc<ResourceType>> {
+        let mut types = Vec::new();
+        for versions in self.types.values().flat_map(BTreeMap::values) {
+            let start = types.len();
+            types.extend(versions.values().filter_map(|clusters| described_by(clusters, cluster)));
+            types[start..].sort_by(|left: &&Arc<ResourceType>, right| compare_versions(&left.version, &right.version));
+        }
+        types
+    }
+}
+
+fn described_by<'a>(clusters: &'a ByCluster, cluster: Option<&str>) -> Option<&'a Arc<ResourceType>> {
+    cluster.map_or_else(|| clusters.values().next(), |name| clusters.get(name))
+}
