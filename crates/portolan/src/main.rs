@@ -1,1 +1,40 @@
-fn main() {}
+//! The `portolan` command.
+
+mod data_dir;
+mod serve;
+mod settings;
+mod terminal;
+mod text_file;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A live, searchable copy of every object in a fleet of Kubernetes clusters.
+#[derive(Parser)]
+#[command(name = "portolan", version, max_term_width = 110, after_help = settings::HELP)]
+struct Arguments {
+    /// A YAML file of defaults, whose keys are the names of flags
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<std::path::PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Serve(Box<serve::ServeArguments>),
+}
+
+fn main() -> ExitCode {
+    let outcome = settings::parse::<Arguments>().and_then(|arguments| match arguments.command {
+        Command::Serve(arguments) => serve::run(*arguments),
+    });
+    outcome.unwrap_or_else(|error| {
+        terminal::report(&error);
+        ExitCode::FAILURE
+    })
+}

@@ -1,1 +1,99 @@
 //! The Kubernetes-style HTTP API.
+//!
+//! `chain` is the way in, `route` names what a path asks for, and `reply` is the way out. Objects pass through
+//! as the text they are stored as.
+
+mod authentication;
+mod chain;
+mod control;
+mod discovery;
+mod error;
+mod fleet;
+mod health;
+mod listen;
+mod reply;
+mod request;
+mod route;
+mod tls;
+mod watch;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use portolan_model::FleetStatus;
+use portolan_query::{Search, SearchLimits};
+use portolan_store::Store;
+use tokio_util::sync::CancellationToken;
+
+pub use authentication::{TokenFileError, Tokens};
+pub use listen::serve;
+pub use route::FLEET_PATH;
+pub use tls::{Authority, LOCAL_SERVER_NAME, TlsError};
+
+/// What the server answers from.
+pub struct Services {
+    pub search: Arc<dyn Search>,
+    /// Watches read its log.
+    pub store: Arc<dyn Store>,
+    pub status: FleetStatus,
+    pub sync: Arc<dyn SyncControl>,
+    pub tokens: Tokens,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub search: SearchLimits,
+    pub search_time: Duration,
+    pub max_request_bytes: usize,
+    /// A watch ends when its client has taken nothing for this long.
+    pub stalled_watch: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            search: SearchLimits::default(),
+            search_time: Duration::from_secs(60),
+            max_request_bytes: 3 << 20,
+            stalled_watch: Duration::from_secs(30),
+        }
+    }
+}
+
+/// What the server asks of the part that syncs. Errors are messages for the client.
+#[async_trait]
+pub trait SyncControl: Send + Sync {
+    fn readiness(&self) -> Readiness;
+
+    async fn forget(&self, cluster: &str, purge: bool) -> Result<(), String>;
+
+    async fn resync(&self, cluster: &str) -> Result<(), String>;
+
+    /// A live cluster's OpenAPI v3 document for a group-version.
+    async fn openapi(&self, cluster: &str, group: &str, version: &str) -> Result<Bytes, String>;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Readiness {
+    pub index_loaded: bool,
+    pub dumps_read: bool,
+    pub store_failure: Option<String>,
+}
+
+/// [`Services`], and what the server keeps between requests.
+struct Api {
+    services: Services,
+    hub: Arc<watch::Hub>,
+    stopping: CancellationToken,
+}
+
+impl std::ops::Deref for Api {
+    type Target = Services;
+
+    fn deref(&self) -> &Services {
+        &self.services
+    }
+}

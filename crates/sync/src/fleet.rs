@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::dump::{self, DumpInput};
-use crate::live::{Budget, Supervisor};
+use crate::live::{Budget, OpenApi, Supervisor};
 use crate::source::Feed;
 use crate::{Source, SyncContext};
 
@@ -35,6 +35,8 @@ pub enum FleetError {
     StillSynced(ClusterName),
     #[error("the cluster {0} is detached, so there is nothing to sync it from; name it in the flags again")]
     Detached(ClusterName),
+    #[error("its OpenAPI document cannot be fetched: {0}")]
+    OpenApi(String),
     #[error(transparent)]
     Store(#[from] StoreError),
     #[error(transparent)]
@@ -58,6 +60,7 @@ pub struct Fleet(Arc<Running>);
 struct Running {
     context: Arc<SyncContext>,
     resyncs: BTreeMap<ClusterName, Arc<Notify>>,
+    openapis: BTreeMap<ClusterName, OpenApi>,
     first_loads: Vec<(ClusterName, watch::Receiver<FirstLoad>)>,
     tasks: Mutex<JoinSet<()>>,
     stop: CancellationToken,
@@ -87,6 +90,7 @@ impl Fleet {
         let budget = Arc::new(Budget::new(&context.limits, live_clusters));
         let (context, stop) = (Arc::new(context), CancellationToken::new());
         let (mut tasks, mut resyncs, mut first_loads) = (JoinSet::new(), BTreeMap::new(), Vec::new());
+        let mut openapis = BTreeMap::new();
         for source in sources {
             let (name, endpoint, resync) = (source.name.clone(), source.endpoint(), Arc::new(Notify::new()));
             let cluster = stored.remove(&name).unwrap_or_else(|| StoredCluster {
@@ -103,6 +107,7 @@ impl Fleet {
                 Feed::Live(connector) => {
                     context.writer.send(vec![Write::SaveCluster(record.clone())]).await?;
                     let supervisor = Supervisor::new(context, Arc::clone(&budget), *connector, record, types, resync);
+                    openapis.insert(name, supervisor.openapi.clone());
                     tasks.spawn(supervisor.run(stop.clone()));
                 }
                 Feed::Dump(input) => {
@@ -120,7 +125,7 @@ impl Fleet {
             );
             context.status.insert(name, status_of(&cluster, ClusterState::Detached));
         }
-        Ok(Self(Arc::new(Running { context, resyncs, first_loads, tasks: Mutex::new(tasks), stop })))
+        Ok(Self(Arc::new(Running { context, resyncs, openapis, first_loads, tasks: Mutex::new(tasks), stop })))
     }
 
     /// Waits until every dump has been read once. Fails for a broken one, unless an earlier load of it can be served.
@@ -151,6 +156,13 @@ impl Fleet {
         set_state(&self.0.context.status, name, ClusterState::Loading);
         resync.notify_one();
         Ok(())
+    }
+
+    /// Asks a live cluster for the OpenAPI v3 document of one group-version.
+    pub async fn openapi(&self, name: &str, group: &str, version: &str) -> Result<bytes::Bytes, FleetError> {
+        let openapi =
+            self.0.openapis.get(name).ok_or_else(|| FleetError::OpenApi("it is not a live cluster".into()))?;
+        openapi.fetch(group, version).await.map_err(FleetError::OpenApi)
     }
 
     /// Stops the tasks, and saves where each watch stood and until when each copy was current.

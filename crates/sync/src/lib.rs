@@ -4,9 +4,7 @@
 //! cluster stands in a `FleetStatus`. It knows nothing of queries or serving.
 
 mod context;
-#[allow(dead_code)]
 mod demo;
-#[allow(dead_code)]
 mod dump;
 mod fleet;
 mod kubeconfig;

@@ -25,6 +25,12 @@ impl Source {
         Self { name, origin: ClusterOrigin::Snapshot, feed: Feed::Dump(DumpInput::Path(path)) }
     }
 
+    /// The clusters of the built-in sample fleet.
+    pub fn demo() -> Vec<Source> {
+        let sample = |(name, input)| Self { name, origin: ClusterOrigin::Demo, feed: Feed::Dump(input) };
+        crate::demo::clusters().into_iter().map(sample).collect()
+    }
+
     pub(crate) fn live(name: ClusterName, connector: Connector) -> Source {
         Self { name, origin: ClusterOrigin::Flag, feed: Feed::Live(Box::new(connector)) }
     }
@@ -33,7 +39,8 @@ impl Source {
         &self.name
     }
 
-    pub(crate) fn endpoint(&self) -> String {
+    /// The API server's URL, or the dump's path.
+    pub fn endpoint(&self) -> String {
         match &self.feed {
             Feed::Live(connector) => connector.endpoint(),
             Feed::Dump(input) => input.path().display().to_string(),

@@ -51,6 +51,10 @@ impl Target {
             .segment(&resource_type.resource)
     }
 
+    pub(super) fn in_openapi(self) -> Self {
+        Self(format!("/openapi/v3{}", self.0))
+    }
+
     /// An empty value leaves the parameter out.
     pub(super) fn with(mut self, name: &str, value: impl ToString) -> Self {
         let value = value.to_string();
@@ -113,6 +117,10 @@ impl Turn<'_> {
 
     pub(super) async fn get<T: DeserializeOwned>(self, target: Target, accept: &'static str) -> Result<T, SyncError> {
         decode(&self.document(Method::GET, target, accept, Vec::new()).await?)
+    }
+
+    pub(super) async fn bytes(self, target: Target) -> Result<Vec<u8>, SyncError> {
+        self.document(Method::GET, target, JSON, Vec::new()).await
     }
 
     pub(super) async fn post<T: DeserializeOwned>(self, target: Target, body: String) -> Result<T, SyncError> {

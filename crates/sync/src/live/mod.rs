@@ -16,6 +16,7 @@ mod follow;
 mod framing;
 mod link;
 mod list;
+mod openapi;
 mod pace;
 mod rights;
 mod session;
@@ -25,4 +26,5 @@ mod types;
 mod watch;
 
 pub(crate) use budget::Budget;
+pub(crate) use openapi::OpenApi;
 pub(crate) use supervisor::Supervisor;

@@ -74,17 +74,24 @@ impl<'a> Session<'a> {
     }
 
     async fn open(supervisor: &'a mut Supervisor) -> Result<Self, End> {
-        let Supervisor { context, budget, connector, pacer, record, .. } = &mut *supervisor;
+        let Supervisor { context, budget, connector, pacer, record, openapi, .. } = &mut *supervisor;
         let limits = &context.limits;
         // Always a new client: the connections that the last one kept may be dead.
         let client = connector.connect(Renewal::IfDue, limits.plugin_deadline, &budget.plugins).await?;
         let api = Api::new(client, Arc::clone(pacer), limits.request_deadline);
-        let link = Link::new(record.name.clone(), Arc::clone(context), Arc::clone(budget), api, connector.namespace());
+        let link = Arc::new(Link::new(
+            record.name.clone(),
+            Arc::clone(context),
+            Arc::clone(budget),
+            api,
+            connector.namespace(),
+        ));
+        openapi.use_session(&link);
         let now = Instant::now();
         Ok(Self {
             checks: Backoff::new(limits),
             supervisor,
-            link: Arc::new(link),
+            link,
             checked_at: now,
             next_check: now,
             discovery_pause: SHORTEST_DISCOVERY_PAUSE * 100,

@@ -14,6 +14,7 @@ use tracing::{info, warn};
 
 use super::budget::Budget;
 use super::error::SyncError;
+use super::openapi::OpenApi;
 use super::pace::{Backoff, Pacer};
 use super::session::{End, Identity, Session};
 use super::types::Types;
@@ -33,6 +34,7 @@ pub(crate) struct Supervisor {
     pub(super) record: ClusterRecord,
     pub(super) types: Types,
     pub(super) resync: Arc<Notify>,
+    pub(crate) openapi: OpenApi,
     /// Why the copy has not been current since the record's `current_at`. `None` while it is current.
     gap: Option<String>,
     /// The reasons that were logged for the present outage.
@@ -60,6 +62,7 @@ impl Supervisor {
             logged_problems: HashSet::new(),
             backoff: Backoff::new(&context.limits),
             began_at: Instant::now(),
+            openapi: OpenApi::default(),
             context,
             budget,
             connector,

@@ -1,0 +1,72 @@
+//! The folder where `serve` keeps its store and credentials, and where the other commands find it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+#[derive(clap::Args, Clone)]
+pub(crate) struct DataDirArgument {
+    /// Where the server keeps its store and its kubeconfig [default: ~/.local/share/portolan]
+    #[arg(long, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(crate) struct DataDir(PathBuf);
+
+impl DataDirArgument {
+    pub(crate) fn resolve(&self) -> Result<DataDir> {
+        let data_home = || std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let default =
+            || Some(data_home().or_else(|| Some(std::env::home_dir()?.join(".local/share")))?.join("portolan"));
+        let path = self.data_dir.clone().or_else(default).context("there is no home folder; give --data-dir")?;
+        Ok(DataDir(std::path::absolute(path).context("--data-dir")?))
+    }
+
+    pub(crate) fn is_default(&self) -> bool {
+        self.data_dir.is_none()
+    }
+}
+
+impl DataDir {
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub(crate) fn kubeconfig(&self) -> PathBuf {
+        self.0.join("kubeconfig")
+    }
+
+    pub(crate) fn create(&self) -> Result<()> {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder
+            .recursive(true)
+            .create(&self.0)
+            .with_context(|| format!("cannot create {}; choose another --data-dir", self.0.display()))
+    }
+
+    /// `None` when the file does not exist.
+    pub(crate) fn read(&self, name: &str) -> Result<Option<String>> {
+        let path = self.0.join(name);
+        path.exists().then(|| crate::text_file::read(&path)).transpose()
+    }
+
+    /// Only the owner can read the file, and nobody ever sees half of it.
+    pub(crate) fn write(&self, name: &str, content: &str) -> Result<()> {
+        // Also lets the server start on a full disk.
+        if self.read(name).is_ok_and(|existing| existing.as_deref() == Some(content)) {
+            return Ok(());
+        }
+        let write = || -> std::io::Result<()> {
+            let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
+            file.write_all(content.as_bytes())?;
+            file.as_file().sync_all()?;
+            file.persist(self.0.join(name))?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", self.0.join(name).display()))
+    }
+}

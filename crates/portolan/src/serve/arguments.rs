@@ -1,0 +1,175 @@
+//! The flags of `portolan serve`.
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+use portolan_model::{ClusterName, IngestRules, Quantity};
+use portolan_query::SearchLimits;
+use portolan_sync::ClusterLimits;
+use tracing::level_filters::LevelFilter;
+
+use crate::data_dir::DataDirArgument;
+
+const EXAMPLES: &str = "Examples:
+  portolan serve --demo                      a sample fleet
+  portolan serve                             the kubeconfig's current context
+  portolan serve --context 'prod-*' --exclude events,secrets
+  portolan serve --snapshot before=dump.json.gz";
+
+/// Sync clusters and dumps, and serve them to kubectl
+#[derive(clap::Args)]
+#[command(after_help = format!("{EXAMPLES}\n\n{}", crate::settings::HELP))]
+pub(crate) struct ServeArguments {
+    #[command(flatten, next_help_heading = "What to sync")]
+    pub(super) sources: SourceArguments,
+    #[command(flatten, next_help_heading = "Storage")]
+    pub(super) storage: StorageArguments,
+    #[command(flatten, next_help_heading = "Serving")]
+    pub(super) serving: ServingArguments,
+    #[command(flatten, next_help_heading = "Limits")]
+    pub(super) limits: LimitArguments,
+}
+
+#[derive(clap::Args)]
+pub(super) struct SourceArguments {
+    /// The kubeconfig to read [default: $KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    pub(super) kubeconfig: Option<PathBuf>,
+    /// Sync this context; may be repeated [default: the current one]
+    #[arg(long, value_name = "NAME_OR_GLOB")]
+    pub(super) context: Vec<String>,
+    /// Sync every context
+    #[arg(long)]
+    pub(super) all_contexts: bool,
+    /// Serve a file or folder of objects as the cluster NAME; may be repeated
+    #[arg(long, value_name = "NAME=PATH", value_parser = snapshot)]
+    pub(super) snapshot: Vec<(ClusterName, PathBuf)>,
+    /// Serve a built-in sample fleet
+    #[arg(long)]
+    pub(super) demo: bool,
+    /// Sync only these types, by kubectl's names and wildcards: pods,deploy,*.istio.io
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub(super) resources: Vec<String>,
+    /// Leave out these types
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub(super) exclude: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct StorageArguments {
+    #[command(flatten)]
+    pub(super) data_dir: DataDirArgument,
+    /// The database, as sqlite://PATH [default: portolan.db in the data folder]
+    #[arg(long, value_name = "URL")]
+    pub(super) storage: Option<String>,
+    /// What answers searches
+    #[arg(long, value_name = "ENGINE", default_value = "index", value_parser = ["index"])]
+    search_engine: String,
+    /// Keep the values of Secrets, which are otherwise emptied before they are stored
+    #[arg(long)]
+    pub(super) store_secret_values: bool,
+    /// How long the log of changes is kept
+    #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = duration)]
+    pub(super) history_age: SignedDuration,
+    /// How large the log of changes may grow
+    #[arg(long, value_name = "SIZE", default_value = "10Gi", value_parser = size)]
+    pub(super) history_size: usize,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ServingArguments {
+    /// The address of the API
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7443", value_parser = address)]
+    pub(super) listen: SocketAddr,
+    /// Reserved for the web page
+    #[arg(long, value_name = "HOST:PORT", hide = true, value_parser = address)]
+    pub(super) web_listen: Option<SocketAddr>,
+    /// A certificate chain to serve, in PEM form [default: a generated one]
+    #[arg(long, value_name = "FILE")]
+    pub(super) tls_cert_file: Option<PathBuf>,
+    /// The key of --tls-cert-file
+    #[arg(long, value_name = "FILE")]
+    pub(super) tls_private_key_file: Option<PathBuf>,
+    /// More tokens, in kube-apiserver's format; the group system:masters may read everything
+    #[arg(long, value_name = "FILE")]
+    pub(super) token_auth_file: Option<PathBuf>,
+    /// One of error, warn, info and debug
+    #[arg(long, value_name = "LEVEL", default_value = "info")]
+    pub(super) log_level: LevelFilter,
+}
+
+#[derive(clap::Args)]
+pub(super) struct LimitArguments {
+    /// Requests a second to each cluster
+    #[arg(long, value_name = "N", default_value_t = ClusterLimits::default().requests_per_second, value_parser = positive::<u32>())]
+    pub(super) requests_per_second: u32,
+    /// Lists under way at once in each cluster
+    #[arg(long, value_name = "N", default_value_t = ClusterLimits::default().concurrent_lists, value_parser = positive::<usize>())]
+    pub(super) concurrent_lists: usize,
+    /// Objects in each page of a cluster's list
+    #[arg(long, value_name = "N", default_value_t = ClusterLimits::default().page_size, value_parser = positive::<u32>())]
+    pub(super) page_size: u32,
+    /// The largest object that is stored
+    #[arg(long, value_name = "SIZE", default_value = "16Mi", value_parser = object_size)]
+    pub(super) max_object_size: usize,
+    /// The deepest nesting in an object that is stored
+    #[arg(long, value_name = "N", default_value_t = IngestRules::DEFAULT_MAX_NESTING, value_parser = RangedU64ValueParser::<usize>::new().range(8..=MOST_NESTING))]
+    pub(super) max_nesting: usize,
+    /// The largest body of a request
+    #[arg(long, value_name = "SIZE", default_value = "3Mi", value_parser = size)]
+    pub(super) max_request_size: usize,
+    /// Requirements in one selector
+    #[arg(long, value_name = "N", default_value_t = SearchLimits::default().max_requirements, value_parser = positive::<usize>())]
+    pub(super) max_requirements: usize,
+    /// The longest regular expression
+    #[arg(long, value_name = "SIZE", default_value = "1Ki", value_parser = size)]
+    pub(super) max_regex_size: usize,
+    /// How long one search may take
+    #[arg(long, value_name = "DURATION", default_value = "60s", value_parser = duration)]
+    pub(super) search_timeout: SignedDuration,
+    /// How long a watch waits for a client that has stopped reading
+    #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration)]
+    pub(super) stalled_watch_timeout: SignedDuration,
+}
+
+/// Walking an object recurses, and this many levels fit a thread's stack. It is also SQLite's limit for JSON.
+const MOST_NESTING: u64 = 1000;
+
+fn positive<T: TryFrom<u64, Error: std::error::Error + Send + Sync + 'static>>() -> RangedU64ValueParser<T> {
+    RangedU64ValueParser::new().range(1..=1_000_000)
+}
+
+fn snapshot(text: &str) -> Result<(ClusterName, PathBuf), String> {
+    let (name, path) = text
+        .split_once('=')
+        .filter(|(_, path)| !path.is_empty())
+        .ok_or("give a name and a path, as in prod=dump.json")?;
+    // Most shells leave a tilde alone in the middle of a word.
+    let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    Ok((ClusterName::new(name).map_err(|error| error.to_string())?, in_home.unwrap_or_else(|| path.into())))
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let text = if text.starts_with(':') { format!("0.0.0.0{text}") } else { text.to_owned() };
+    // `localhost` often resolves to ::1 first, which not every machine has.
+    let preferred = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    preferred.ok_or_else(|| "give an address and a port, as in 127.0.0.1:7443".into())
+}
+
+fn size(text: &str) -> Result<usize, String> {
+    let bytes = Quantity::parse(text.trim_end_matches('B')).and_then(|quantity| quantity.to_string().parse().ok());
+    bytes.filter(|bytes| *bytes > 0).ok_or_else(|| "give a number of bytes, as in 500Mi or 10G".into())
+}
+
+/// A larger row would fail its whole batch in SQLite, which takes at most a billion bytes.
+fn object_size(text: &str) -> Result<usize, String> {
+    size(text).and_then(|bytes| if bytes <= 256 << 20 { Ok(bytes) } else { Err("it can be at most 256Mi".into()) })
+}
+
+fn duration(text: &str) -> Result<SignedDuration, String> {
+    let duration =
+        text.parse::<Span>().ok().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
+    duration.filter(SignedDuration::is_positive).ok_or_else(|| "give a duration, as in 90s, 12h or 7d".into())
+}

@@ -1,0 +1,51 @@
+//! Connects the server to the sync, which starts only after the server has: probes are answered meanwhile.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use portolan_model::FleetStatus;
+use portolan_server::{Readiness, SyncControl};
+use portolan_store::Writer;
+use portolan_sync::Fleet;
+
+use super::credentials::Kubeconfig;
+
+pub(super) struct Control {
+    pub(super) started: OnceLock<(Fleet, Writer)>,
+    pub(super) dumps_read: AtomicBool,
+    pub(super) status: FleetStatus,
+    pub(super) kubeconfig: Kubeconfig,
+}
+
+impl Control {
+    fn fleet(&self) -> Result<&Fleet, String> {
+        self.started.get().map(|(fleet, _)| fleet).ok_or_else(|| "the sync has not started yet".into())
+    }
+}
+
+#[async_trait]
+impl SyncControl for Control {
+    fn readiness(&self) -> Readiness {
+        Readiness {
+            index_loaded: self.started.get().is_some(),
+            dumps_read: self.dumps_read.load(Ordering::Acquire),
+            store_failure: self.started.get().and_then(|(_, writer)| writer.failure()),
+        }
+    }
+
+    async fn forget(&self, cluster: &str, purge: bool) -> Result<(), String> {
+        self.fleet()?.forget(cluster, purge).await.map_err(|error| error.to_string())?;
+        let remaining = self.status.read(|clusters| clusters.keys().cloned().collect());
+        self.kubeconfig.write(&remaining).map_err(|error| format!("{cluster} is forgotten, but {error:#}"))
+    }
+
+    async fn resync(&self, cluster: &str) -> Result<(), String> {
+        self.fleet()?.resync(cluster).await.map_err(|error| error.to_string())
+    }
+
+    async fn openapi(&self, cluster: &str, group: &str, version: &str) -> Result<Bytes, String> {
+        self.fleet()?.openapi(cluster, group, version).await.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,96 @@
+//! The certificate authority, the administrator's token, and the kubeconfig that holds both.
+
+use std::collections::BTreeSet;
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use anyhow::{Context, Result, anyhow};
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
+use portolan_model::{ClusterName, Json};
+use portolan_server::{Authority, FLEET_PATH, LOCAL_SERVER_NAME};
+use ring::rand::{SecureRandom, SystemRandom};
+use serde_json::{Value, json};
+
+use crate::data_dir::DataDir;
+
+/// The contexts that are not one cluster's.
+const FLEET_CONTEXT: &str = "fleet";
+const CONTROL_CONTEXT: &str = "portolan";
+const USER: &str = "portolan-admin";
+
+pub(super) struct Credentials {
+    pub(super) authority: Authority,
+    pub(super) token: String,
+}
+
+impl Credentials {
+    /// Deleting their files makes new ones.
+    pub(super) fn load_or_create(folder: &DataDir) -> Result<Self> {
+        let authority = match folder.read("ca.crt")?.zip(folder.read("ca.key")?) {
+            Some((certificate_pem, key_pem)) => Authority { certificate_pem, key_pem },
+            None => Authority::generate()?,
+        };
+        let stored = folder.read("admin.token")?.map(|text| text.trim().to_owned()).filter(|token| !token.is_empty());
+        let token = stored.map_or_else(new_token, Ok)?;
+        folder.write("ca.key", &authority.key_pem)?;
+        folder.write("ca.crt", &authority.certificate_pem)?;
+        folder.write("admin.token", &token)?;
+        Ok(Self { authority, token })
+    }
+}
+
+fn new_token() -> Result<String> {
+    let mut bytes = [0; 32];
+    SystemRandom::new().fill(&mut bytes).map_err(|_| anyhow!("the system has no random numbers"))?;
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
+}
+
+/// Where a client on this machine reaches a listener.
+pub(super) fn local_url(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    format!("https://{address}")
+}
+
+pub(super) struct Kubeconfig {
+    pub(super) folder: DataDir,
+    pub(super) url: String,
+    pub(super) credentials: Credentials,
+    /// The given certificate need not be valid for loopback, so the kubeconfig asks for the generated one.
+    pub(super) serves_given_certificate: bool,
+}
+
+impl Kubeconfig {
+    pub(super) fn write(&self, clusters: &BTreeSet<ClusterName>) -> Result<()> {
+        let fleet = format!("{}{FLEET_PATH}", self.url);
+        let mut servers =
+            vec![(FLEET_CONTEXT.to_owned(), fleet.clone()), (CONTROL_CONTEXT.to_owned(), self.url.clone())];
+        for cluster in clusters {
+            // No cluster's name has a colon, so this cannot collide in turn.
+            let prefix = if [FLEET_CONTEXT, CONTROL_CONTEXT].contains(&&**cluster) { "cluster:" } else { "" };
+            servers.push((format!("{prefix}{cluster}"), format!("{fleet}/clusters/{cluster}")));
+        }
+        let authority = BASE64_STANDARD.encode(&self.credentials.authority.certificate_pem);
+        // The prefix keeps these apart from the real clusters' entries when kubeconfigs are merged.
+        let cluster = |(name, server): &(String, String)| {
+            let mut cluster = json!({"server": server, "certificate-authority-data": authority});
+            if self.serves_given_certificate {
+                cluster["tls-server-name"] = LOCAL_SERVER_NAME.into();
+            }
+            json!({"name": format!("portolan:{name}"), "cluster": cluster})
+        };
+        let context = |(name, _): &(String, String)| json!({"name": name, "context": {"cluster": format!("portolan:{name}"), "user": USER}});
+        let config = json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": FLEET_CONTEXT,
+            "clusters": servers.iter().map(cluster).collect::<Value>(),
+            "contexts": servers.iter().map(context).collect::<Value>(),
+            "users": [{"name": USER, "user": {"token": self.credentials.token}}],
+        });
+        let mut yaml = String::new();
+        portolan_model::json::push_yaml(&mut yaml, Json::new(&config.to_string()));
+        self.folder.write("kubeconfig", &yaml).context("the kubeconfig could not be saved")
+    }
+}

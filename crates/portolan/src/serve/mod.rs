@@ -1,0 +1,211 @@
+//! `portolan serve`: opens the store, and wires the sync, the index and the server to it.
+
+mod arguments;
+mod console;
+mod control;
+mod credentials;
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use portolan_index::Index;
+use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
+use portolan_query::SearchLimits;
+use portolan_server::{Limits, Services, Tokens};
+use portolan_store::{Retention, Store, Writer};
+use portolan_sync::{ClusterLimits, ContextChoice, Fleet, Source, SyncContext, TypeSelection};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use tracing::warn;
+
+pub(crate) use arguments::ServeArguments;
+use arguments::{ServingArguments, SourceArguments};
+use console::Console;
+use control::Control;
+use credentials::{Credentials, Kubeconfig};
+
+/// What is not saved by then is fetched again at the next start.
+const SAVE_ON_EXIT: Duration = Duration::from_secs(10);
+
+pub(crate) fn run(arguments: ServeArguments) -> Result<ExitCode> {
+    let console = Console::install(arguments.serving.log_level);
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(serve(&arguments, &console));
+    console.close();
+    // A dump may be blocked on a pipe, which must not keep the process alive.
+    runtime.shutdown_timeout(Duration::from_secs(2));
+    outcome.map(|()| ExitCode::SUCCESS)
+}
+
+async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
+    let ServeArguments { serving, storage, .. } = arguments;
+    let stop_requested = stop_signal()?;
+    let selection = TypeSelection::new(&arguments.sources.resources, &arguments.sources.exclude)?;
+    let sources = sources(&arguments.sources, &credentials::local_url(serving.listen))?;
+    let mut tokens = tokens(serving)?;
+    let certificate = match (&serving.tls_cert_file, &serving.tls_private_key_file) {
+        (Some(certificate), Some(key)) => Some((certificate.as_path(), key.as_path())),
+        (None, None) => None,
+        _ => bail!("--tls-cert-file and --tls-private-key-file go together"),
+    };
+    if serving.web_listen.is_some() {
+        warn!("this version has no web page, so nothing listens at --web-listen");
+    }
+
+    let folder = storage.data_dir.resolve()?;
+    folder.create()?;
+    let default_storage = || format!("sqlite://{}", folder.path().join("portolan.db").display());
+    let store = portolan_store::open(&storage.storage.clone().unwrap_or_else(default_storage)).await?;
+    let credentials = Credentials::load_or_create(&folder)?;
+    tokens.add_administrator(&credentials.token);
+    let tls = credentials.authority.server_config(serving.listen.ip(), certificate)?;
+    let listener = TcpListener::bind(serving.listen)
+        .await
+        .with_context(|| format!("cannot listen at {}; choose another --listen", serving.listen))?;
+    let url = credentials::local_url(listener.local_addr()?);
+
+    let kubeconfig = Kubeconfig {
+        folder: folder.clone(),
+        url: url.clone(),
+        credentials,
+        serves_given_certificate: certificate.is_some(),
+    };
+    let stored = store
+        .clusters()
+        .await?
+        .into_iter()
+        .map(|cluster| cluster.record)
+        .filter(|record| record.origin != ClusterOrigin::Demo);
+    kubeconfig.write(
+        &stored
+            .map(|record| record.name)
+            .chain(sources.iter().map(|source| source.name().clone()))
+            .collect::<BTreeSet<_>>(),
+    )?;
+
+    let (index, status, stopping) = (Index::default(), FleetStatus::default(), CancellationToken::new());
+    let control =
+        Arc::new(Control { started: Default::default(), dumps_read: false.into(), status: status.clone(), kubeconfig });
+    let services = Services {
+        search: Arc::new(index.clone()),
+        store: Arc::clone(&store),
+        status: status.clone(),
+        sync: control.clone(),
+        tokens,
+        limits: server_limits(arguments),
+    };
+    let server = tokio::spawn(portolan_server::serve(listener, tls, services, stopping.clone()));
+
+    let run = async {
+        let context = start_store(arguments, store, &index, status.clone(), selection).await?;
+        let writer = context.writer.clone();
+        let fleet = Fleet::start(context, sources).await?;
+        let (fleet, _) = control.started.get_or_init(|| (fleet, writer));
+        let dumps = async {
+            fleet.dumps_loaded().await?;
+            control.dumps_read.store(true, Ordering::Release);
+            console.suspend(|| {
+                console::print_next_steps(&url, &folder, storage.data_dir.is_default(), arguments.sources.demo)
+            });
+            anyhow::Ok(())
+        };
+        tokio::try_join!(dumps, async {
+            console.show_progress(&status, &index).await;
+            Ok(())
+        })?;
+        std::future::pending().await
+    };
+    let outcome = tokio::select! {
+        failure = run => failure,
+        () = stop_requested => Ok(()),
+    };
+    stopping.cancel();
+    if let Some((fleet, _)) = control.started.get() {
+        _ = tokio::time::timeout(SAVE_ON_EXIT, fleet.shutdown()).await;
+    }
+    server.await?;
+    outcome
+}
+
+/// Loads the index, and gives all that the sync needs.
+async fn start_store(
+    arguments: &ServeArguments,
+    store: Arc<dyn Store>,
+    index: &Index,
+    status: FleetStatus,
+    selection: TypeSelection,
+) -> Result<SyncContext> {
+    let ServeArguments { storage, limits, .. } = arguments;
+    let rules = IngestRules {
+        store_secret_values: storage.store_secret_values,
+        max_object_bytes: limits.max_object_size,
+        max_nesting: limits.max_nesting,
+        hash_key: store.hash_key(),
+    };
+    store.scrub(rules.clone()).await?;
+    let retention = Retention { max_age: storage.history_age, max_bytes: storage.history_size as u64 };
+    let index = index.clone();
+    let writer = Writer::start(Arc::clone(&store), retention, move |commit| index.apply(commit)).await?;
+    let limits = ClusterLimits {
+        requests_per_second: limits.requests_per_second,
+        concurrent_lists: limits.concurrent_lists,
+        page_size: limits.page_size,
+        ..ClusterLimits::default()
+    };
+    Ok(SyncContext { store, writer, status, rules, selection, limits })
+}
+
+fn sources(arguments: &SourceArguments, own_url: &str) -> Result<Vec<Source>> {
+    let SourceArguments { kubeconfig, context, all_contexts, snapshot, demo, .. } = arguments;
+    ensure!(context.is_empty() || !all_contexts, "give --context or --all-contexts, but not both");
+    let mut sources: Vec<_> =
+        snapshot.iter().map(|(name, path)| Source::snapshot(name.clone(), path.clone())).collect();
+    if *demo {
+        sources.extend(Source::demo());
+    }
+    if sources.is_empty() || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
+        let choice = ContextChoice { kubeconfig: kubeconfig.clone(), patterns: context.clone(), all: *all_contexts };
+        // After `export KUBECONFIG=…`, as we suggest, a restart would otherwise copy the server into itself.
+        let is_own = |source: &Source| {
+            source.endpoint().strip_prefix(own_url).is_some_and(|path| path.is_empty() || path.starts_with('/'))
+        };
+        let (own, clusters): (Vec<_>, Vec<_>) =
+            portolan_sync::kubeconfig_sources(&choice)?.into_iter().partition(is_own);
+        ensure!(
+            own.is_empty() || !clusters.is_empty(),
+            "that kubeconfig is the one Portolan writes; unset KUBECONFIG, or name your clusters' with --kubeconfig"
+        );
+        sources.extend(clusters);
+    }
+    Ok(sources)
+}
+
+fn tokens(serving: &ServingArguments) -> Result<Tokens> {
+    let Some(path) = &serving.token_auth_file else { return Ok(Tokens::default()) };
+    Tokens::parse(&crate::text_file::read(path)?).with_context(|| path.display().to_string())
+}
+
+fn server_limits(ServeArguments { limits, .. }: &ServeArguments) -> Limits {
+    Limits {
+        search: SearchLimits { max_requirements: limits.max_requirements, max_regex_bytes: limits.max_regex_size },
+        search_time: limits.search_timeout.unsigned_abs(),
+        max_request_bytes: limits.max_request_size,
+        stalled_watch: limits.stalled_watch_timeout.unsigned_abs(),
+    }
+}
+
+/// Listens from the moment it is called.
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}

@@ -1,0 +1,112 @@
+//! Discovery documents, plain and aggregated, for any set of resources.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use portolan_model::{ResourceType, compare_versions};
+use serde_json::{Value, json};
+
+use crate::error::ApiError;
+use crate::reply::{self, Reply};
+use crate::request::Call;
+use crate::route::Discovery;
+
+const AGGREGATED: &str = "APIGroupDiscoveryList";
+
+pub(crate) struct Served {
+    pub(crate) resource_type: Arc<ResourceType>,
+    pub(crate) verbs: &'static [&'static str],
+}
+
+/// A group's versions, preferred first, with the resources of each.
+type Versions<'a> = Vec<(&'a str, Vec<&'a Served>)>;
+
+pub(crate) fn serve(call: &Call, resources: &[Served], level: Discovery<'_>) -> Result<Reply, ApiError> {
+    call.require_read()?;
+    let at_top = matches!(level, Discovery::Core | Discovery::Groups);
+    let accepted = reply::negotiate(&call.headers, if at_top { &[AGGREGATED] } else { &[] })?;
+    let mut groups = by_group(resources);
+    if at_top {
+        groups.retain(|group, _| group.is_empty() == (level == Discovery::Core));
+    }
+    if let Some(conversion) = &accepted.conversion {
+        let items: Vec<_> = groups.iter().map(|(group, versions)| aggregated_group(group, versions)).collect();
+        let list = json!({"kind": AGGREGATED, "apiVersion": conversion.api_version(), "metadata": {}, "items": items});
+        return Ok(
+            Reply::document(accepted.encoding, list.to_string()).with_media_parameters(&conversion.media_parameters())
+        );
+    }
+    let document = match level {
+        Discovery::Core => {
+            let versions: Vec<_> = groups.values().flatten().map(|(version, _)| version).collect();
+            json!({"kind": "APIVersions", "versions": versions, "serverAddressByClientCIDRs": []})
+        }
+        Discovery::Groups => {
+            let groups: Vec<_> = groups.iter().map(|(group, versions)| plain_group(group, versions)).collect();
+            json!({"kind": "APIGroupList", "apiVersion": "v1", "groups": groups})
+        }
+        Discovery::Group(group) => plain_group(group, groups.get(group).ok_or_else(ApiError::no_such_path)?),
+        Discovery::Resources { group, version } => {
+            let found = groups.get(group).and_then(|versions| versions.iter().find(|(each, _)| *each == version));
+            plain_resources(&found.ok_or_else(ApiError::no_such_path)?.1)
+        }
+    };
+    Ok(Reply::document(accepted.encoding, document.to_string()))
+}
+
+fn by_group(resources: &[Served]) -> BTreeMap<&str, Versions<'_>> {
+    let mut groups: BTreeMap<&str, Versions<'_>> = BTreeMap::new();
+    for served in resources {
+        let ResourceType { group, version, .. } = &*served.resource_type;
+        let versions = groups.entry(group).or_default();
+        match versions.binary_search_by(|(each, _)| compare_versions(each, version)) {
+            Ok(index) => versions[index].1.push(served),
+            Err(index) => versions.insert(index, (version, vec![served])),
+        }
+    }
+    groups
+}
+
+fn plain_group(group: &str, versions: &Versions<'_>) -> Value {
+    let versions: Vec<_> = versions
+        .iter()
+        .map(|(version, _)| json!({"groupVersion": format!("{group}/{version}"), "version": version}))
+        .collect();
+    json!({"kind": "APIGroup", "apiVersion": "v1", "name": group, "preferredVersion": versions.first(), "versions": versions})
+}
+
+fn plain_resources(resources: &[&Served]) -> Value {
+    let describe = |Served { resource_type: each, verbs }: &&Served| {
+        json!({
+            "name": each.resource,
+            "singularName": each.singular,
+            "namespaced": each.namespaced,
+            "kind": each.kind,
+            "verbs": verbs,
+            "shortNames": each.short_names,
+            "categories": each.categories,
+        })
+    };
+    json!({
+        "kind": "APIResourceList",
+        "apiVersion": "v1",
+        "groupVersion": resources.first().map(|served| served.resource_type.api_version()),
+        "resources": resources.iter().map(describe).collect::<Value>(),
+    })
+}
+
+fn aggregated_group(group: &str, versions: &Versions<'_>) -> Value {
+    let describe = |Served { resource_type: each, verbs }: &&Served| {
+        json!({
+            "resource": each.resource,
+            "responseKind": {"group": each.group, "version": each.version, "kind": each.kind},
+            "scope": if each.namespaced { "Namespaced" } else { "Cluster" },
+            "singularResource": each.singular,
+            "verbs": verbs,
+            "shortNames": each.short_names,
+            "categories": each.categories,
+        })
+    };
+    let version = |(version, resources): &(&str, Vec<&Served>)| json!({"version": version, "resources": resources.iter().map(describe).collect::<Value>(), "freshness": "Current"});
+    json!({"metadata": {"name": group}, "versions": versions.iter().map(version).collect::<Value>()})
+}

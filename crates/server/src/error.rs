@@ -1,0 +1,87 @@
+//! Every failure that a client sees, as a Kubernetes `Status`.
+
+use http::StatusCode;
+use portolan_query::{OptionError, SearchError};
+use portolan_store::StoreError;
+use serde_json::{Value, json};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub(crate) struct ApiError {
+    pub(crate) code: StatusCode,
+    reason: &'static str,
+    message: String,
+    details: Option<Box<Value>>,
+}
+
+macro_rules! constructors {
+    ($($name:ident: $code:ident, $reason:literal;)*) => {
+        $(pub(crate) fn $name(message: impl Into<String>) -> Self {
+            Self { code: StatusCode::$code, reason: $reason, message: message.into(), details: None }
+        })*
+    };
+}
+
+impl ApiError {
+    constructors! {
+        bad_request: BAD_REQUEST, "BadRequest";
+        unauthorized: UNAUTHORIZED, "Unauthorized";
+        forbidden: FORBIDDEN, "Forbidden";
+        not_found: NOT_FOUND, "NotFound";
+        method_not_allowed: METHOD_NOT_ALLOWED, "MethodNotAllowed";
+        not_acceptable: NOT_ACCEPTABLE, "NotAcceptable";
+        conflict: CONFLICT, "Conflict";
+        expired: GONE, "Expired";
+        too_large: PAYLOAD_TOO_LARGE, "RequestEntityTooLarge";
+        internal: INTERNAL_SERVER_ERROR, "InternalError";
+        unavailable: SERVICE_UNAVAILABLE, "ServiceUnavailable";
+        timeout: GATEWAY_TIMEOUT, "Timeout";
+    }
+
+    pub(crate) fn no_such_path() -> Self {
+        Self::not_found("the server could not find the requested resource")
+    }
+
+    pub(crate) fn no_such_object(group: &str, resource: &str, name: &str) -> Self {
+        let qualified = if group.is_empty() { resource.to_owned() } else { format!("{resource}.{group}") };
+        let details = Some(Box::new(json!({"name": name, "group": group, "kind": resource})));
+        Self { details, ..Self::not_found(format!("{qualified} {name:?} not found")) }
+    }
+
+    pub(crate) fn status(&self) -> Value {
+        json!({
+            "kind": "Status",
+            "apiVersion": "v1",
+            "metadata": {},
+            "status": "Failure",
+            "message": self.message,
+            "reason": self.reason,
+            "details": self.details.as_deref().unwrap_or(&json!({})),
+            "code": self.code.as_u16(),
+        })
+    }
+}
+
+impl From<OptionError> for ApiError {
+    fn from(error: OptionError) -> Self {
+        Self::bad_request(error.to_string())
+    }
+}
+
+impl From<SearchError> for ApiError {
+    fn from(error: SearchError) -> Self {
+        match error {
+            SearchError::TooManyGroups(_) => Self::bad_request(error.to_string()),
+            SearchError::Failed(_) => Self::internal(error.to_string()),
+        }
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::RevisionGone(_) => Self::expired(error.to_string()),
+            _ => Self::unavailable(error.to_string()),
+        }
+    }
+}

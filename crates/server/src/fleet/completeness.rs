@@ -1,0 +1,126 @@
+//! Says when an answer may not be whole, and why.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use portolan_model::{ClusterName, ClusterState, ClusterStatus, GroupResource, Partition, TypeState, TypeStatus};
+use portolan_query::{NameSet, OtherVersion};
+
+use crate::Api;
+use crate::request::Call;
+
+/// In one warning.
+const MOST_NAMES: usize = 8;
+
+/// The message for a cluster that does not exist.
+pub(super) fn unknown_cluster(api: &Api, name: &str) -> Option<String> {
+    api.status.read(|clusters| {
+        if clusters.contains_key(name) {
+            return None;
+        }
+        let mut near: Vec<_> = clusters
+            .keys()
+            .map(|known| (strsim::jaro_winkler(&name[..name.floor_char_boundary(256)], known), known))
+            .collect();
+        near.sort_by(|(left, _), (right, _)| right.total_cmp(left));
+        let near: Vec<&str> = near.iter().take(3).map(|(_, known)| &***known).collect();
+        let hint = if near.is_empty() {
+            "there are none yet".into()
+        } else {
+            format!("the nearest names are {}", near.join(", "))
+        };
+        Some(format!("there is no cluster {name:?}; {hint}"))
+    })
+}
+
+/// `resources` is sorted.
+pub(super) fn warn_of_gaps(api: &Api, call: &Call, clusters: &NameSet, resources: &[&GroupResource]) {
+    for name in clusters.only.iter().flatten().chain(&clusters.except).take(64) {
+        unknown_cluster(api, name).into_iter().for_each(|message| call.warnings.add(message));
+    }
+    if let Some(cause) = api.sync.readiness().store_failure {
+        call.warnings.add(format!("sync is paused, so this may be out of date: {cause}"));
+    }
+    let mut by_gap: BTreeMap<String, Vec<ClusterName>> = BTreeMap::new();
+    api.status.read(|all| {
+        for (name, status) in all.iter().filter(|(name, _)| clusters.contains(name)) {
+            gaps(name, status, resources).into_iter().for_each(|gap| by_gap.entry(gap).or_default().push(name.clone()));
+        }
+    });
+    for (gap, clusters) in by_gap {
+        call.warnings.add(format!("{}: {gap}", name_clusters(&clusters)));
+    }
+}
+
+pub(super) fn warn_of_other_versions(call: &Call, left_out: &BTreeSet<OtherVersion>) {
+    let left_out: Vec<_> = left_out.iter().collect();
+    for same in
+        left_out.chunk_by(|left, right| (&left.resource, &left.api_version) == (&right.resource, &right.api_version))
+    {
+        let OtherVersion { resource, api_version, .. } = same[0];
+        let clusters = name_clusters(&same.iter().map(|other| other.cluster.clone()).collect::<Vec<_>>());
+        call.warnings.add(format!(
+            "{clusters}: {resource} stored as {api_version} are left out; ask for that version, or use a collection"
+        ));
+    }
+}
+
+fn name_some(names: &[impl AsRef<str>]) -> String {
+    let shown = names.iter().take(MOST_NAMES).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MOST_NAMES { format!("{shown} and {} more", names.len() - MOST_NAMES) } else { shown }
+}
+
+fn name_clusters(clusters: &[ClusterName]) -> String {
+    let names: Vec<&str> = clusters.iter().map(|name| &**name).collect();
+    format!("{} {}", if names.len() == 1 { "cluster" } else { "clusters" }, name_some(&names))
+}
+
+fn gaps(name: &ClusterName, status: &ClusterStatus, resources: &[&GroupResource]) -> Vec<String> {
+    let as_of = || status.current_at.map_or_else(String::new, |time| format!("; the copy is from {time:.0}"));
+    match &status.state {
+        ClusterState::Down { reason } => return vec![format!("down{}: {reason}", as_of())],
+        ClusterState::Detached => return vec![format!("detached, and no longer synced{}", as_of())],
+        ClusterState::Loading | ClusterState::Ready => {}
+    }
+    let types: Vec<&TypeStatus> = match resources {
+        [only] => {
+            let partition = Partition { cluster: name.clone(), resource: (*only).clone(), extra_version: None };
+            status.types.get(&partition).into_iter().collect()
+        }
+        _ => status
+            .types
+            .iter()
+            .filter(|(each, _)| resources.binary_search(&&each.resource).is_ok())
+            .map(|(_, each)| each)
+            .collect(),
+    };
+    if status.state == ClusterState::Loading && (types.len() != 1 || types[0].state == TypeState::Listing) {
+        return vec!["still loading".into()];
+    }
+    let mut by_problem: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for each in types {
+        for problem in problems(each, resources.len() == 1) {
+            by_problem.entry(problem).or_default().push(each.resource_type.group_resource().to_string());
+        }
+    }
+    by_problem.into_iter().map(|(problem, types)| format!("{} {problem}", name_some(&types))).collect()
+}
+
+/// Reasons differ from type to type, so they are given only when one type was asked for.
+fn problems(status: &TypeStatus, with_reason: bool) -> impl Iterator<Item = String> {
+    let because =
+        |problem: &str, reason: &str| if with_reason { format!("{problem}: {reason}") } else { problem.to_owned() };
+    let state = match &status.state {
+        TypeState::Synced => None,
+        TypeState::Listing => Some("are being listed".into()),
+        TypeState::Partial { namespaces } => {
+            Some(format!("are synced only in the namespaces {}", name_some(namespaces)))
+        }
+        TypeState::Forbidden { reason } => Some(because("may not be read", reason)),
+        TypeState::Failing { reason } => Some(because("are failing to sync", reason)),
+    };
+    let skipped = status
+        .skipped
+        .first_key_value()
+        .map(|(key, reason)| because("have objects that could not be stored", &format!("{key}: {reason}")));
+    state.into_iter().chain(skipped)
+}

@@ -1,0 +1,74 @@
+//! `counts`: a search, grouped.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use portolan_model::json::push_string;
+use portolan_query::{Group, Grouping, PathScope, Start};
+use serde_json::{Value, json};
+
+use super::{completeness, searching, targets};
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::{self, ListMeta, Reply};
+use crate::request::Call;
+
+pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
+    call.require_read()?;
+    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let targets = targets::requested(api, call)?.unwrap_or_else(|| targets::all_targets(api));
+    let query = searching::options(api, call, PathScope::default(), targets)?.query;
+    if !query.order.keys().is_empty() || !matches!(query.page.start, Start::Offset(0)) {
+        return Err(ApiError::bad_request("counts come largest first, in one page; leave out orderby and continue"));
+    }
+    let (grouping, limit) = (Arc::new(Grouping::parse(&call.parameters)?), query.page.limit);
+    let mut counts = api.search.count(&call.scope, Arc::new(query), Arc::clone(&grouping)).await?;
+    completeness::warn_of_other_versions(call, &counts.left_out);
+
+    counts.groups.sort_by_key(|group| Reverse(group.count));
+    let shown = limit.map_or(counts.groups.len(), |limit| counts.groups.len().min(limit.get()));
+    let cut = counts.groups.len() - shown;
+    let meta =
+        ListMeta { revision: Some(counts.revision), continue_token: None, remaining: (cut > 0).then_some(cut as i64) };
+    let measures = grouping
+        .measures
+        .iter()
+        .map(|measure| json!({"function": measure.aggregate.as_str(), "field": measure.spelling}));
+    let mut document = json!({
+        "kind": "Counts",
+        "apiVersion": "query.portolan.dev/v1alpha1",
+        "metadata": meta.to_json(),
+        "total": counts.total,
+        "by": grouping.by.iter().map(|(spelling, _)| spelling.as_str()).collect::<Value>(),
+        "measures": measures.collect::<Value>(),
+    })
+    .to_string();
+    document.pop();
+    document.push_str(",\"groups\":");
+    push_list(&mut document, &counts.groups[..shown], push_group);
+    document.push('}');
+    Ok(Reply::document(encoding, document))
+}
+
+/// Written by hand, as a sum can have more digits than a JSON library's numbers.
+fn push_group(out: &mut String, group: &Group) {
+    out.push_str("{\"keys\":");
+    push_list(out, &group.keys, |out, key| match key {
+        Some(key) => push_string(out, key),
+        None => out.push_str("null"),
+    });
+    out.extend([",\"count\":", &group.count.to_string(), ",\"values\":"]);
+    push_list(out, &group.measures, |out, value| {
+        out.push_str(&value.map_or_else(|| "null".into(), |value| value.to_string()))
+    });
+    out.push('}');
+}
+
+fn push_list<T>(out: &mut String, items: &[T], push: impl Fn(&mut String, &T)) {
+    out.push('[');
+    for (index, item) in items.iter().enumerate() {
+        out.push_str(if index == 0 { "" } else { "," });
+        push(out, item);
+    }
+    out.push(']');
+}

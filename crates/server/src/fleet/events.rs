@@ -1,0 +1,52 @@
+//! Adds each object's Events to it, for `inject-events`.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use portolan_model::{ClusterName, FieldPath, GroupResource, Json};
+use portolan_query::{FieldRequirement, Filter, Found, NameSet, Query, Scope, Search, SearchError, Target};
+
+use super::searching::Objects;
+use crate::reply::with_metadata;
+
+const ANNOTATION: &str = "shadow.clusterpedia.io/events";
+const OBJECTS_AT_ONCE: usize = 256;
+
+pub(super) fn inject(search: Arc<dyn Search>, scope: Scope, objects: Objects) -> Objects {
+    let batches = objects.chunks(OBJECTS_AT_ONCE).then(move |batch| {
+        let (search, scope) = (Arc::clone(&search), scope.clone());
+        async move { annotate(&*search, &scope, batch.into_iter().collect::<Result<_, _>>()?).await }
+    });
+    batches.map_ok(|batch| stream::iter(batch.into_iter().map(Ok))).try_flatten().boxed()
+}
+
+fn uid_at(found: &Found, member: &str) -> (ClusterName, String) {
+    (found.partition.cluster.clone(), Json::new(&found.body).get(member).get("uid").str_or_empty().into_owned())
+}
+
+async fn annotate(search: &dyn Search, scope: &Scope, mut batch: Vec<Found>) -> Result<Vec<Found>, SearchError> {
+    let subjects: Vec<_> = batch.iter().map(|found| uid_at(found, "metadata")).collect();
+    let uids = subjects.iter().map(|(_, uid)| uid.clone()).filter(|uid| !uid.is_empty()).collect();
+    let path = FieldPath::parse("involvedObject.uid").map_err(|error| SearchError::Failed(error.to_string()))?;
+    let query = Query {
+        targets: vec![Target { resource: GroupResource::new("", "events"), api_version: Some("v1".into()) }],
+        filter: Filter {
+            clusters: NameSet::only(subjects.iter().map(|(cluster, _)| &**cluster)),
+            fields: vec![FieldRequirement::one_of(path, uids)],
+            ..Filter::default()
+        },
+        ..Query::default()
+    };
+    let mut by_subject: HashMap<_, Vec<String>> = HashMap::new();
+    let mut events = search.list(scope, Arc::new(query)).await?.objects;
+    while let Some(event) = events.try_next().await? {
+        by_subject.entry(uid_at(&event, "involvedObject")).or_default().push(event.body);
+    }
+    for (found, subject) in batch.iter_mut().zip(&subjects) {
+        if let Some(events) = by_subject.get(subject) {
+            found.body = with_metadata(&found.body, None, (ANNOTATION, &format!("[{}]", events.join(","))));
+        }
+    }
+    Ok(batch)
+}

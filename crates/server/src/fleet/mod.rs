@@ -1,0 +1,61 @@
+//! Reads of the synced objects, for the whole fleet or for one cluster.
+
+mod collections;
+mod completeness;
+mod counts;
+mod events;
+mod objects;
+mod openapi;
+mod searching;
+mod targets;
+mod text_matches;
+
+use std::sync::Arc;
+
+use crate::discovery::{self, Served};
+use crate::error::ApiError;
+use crate::reply::Reply;
+use crate::request::Call;
+use crate::route::FleetRequest;
+use crate::{Api, health};
+pub(crate) use collections::collection;
+pub(crate) use counts::counts;
+pub(crate) use targets::all_targets;
+pub(crate) use text_matches::text_matches;
+
+pub(crate) async fn serve(
+    api: &Arc<Api>,
+    call: &Call,
+    cluster: Option<&str>,
+    request: FleetRequest<'_>,
+) -> Result<Reply, ApiError> {
+    if let Some(message) = cluster.and_then(|name| completeness::unknown_cluster(api, name)) {
+        // These are Clusterpedia's codes.
+        return Err(if matches!(request, FleetRequest::Objects(_)) {
+            ApiError::bad_request(message)
+        } else {
+            ApiError::not_found(message)
+        });
+    }
+    if request == FleetRequest::Relay || call.headers.get("x-clusterpedia-forward").is_some_and(|value| value == "true")
+    {
+        return Err(ApiError::bad_request(
+            "this server holds copies, and does not relay logs, exec or other requests to clusters; ask the cluster itself",
+        ));
+    }
+    call.require_read()?;
+    match request {
+        FleetRequest::Objects(path) => objects::serve(api, call, cluster, path).await,
+        FleetRequest::Discovery(level) => {
+            let catalog = api.search.catalog();
+            let served = |each: &Arc<_>| Served { resource_type: Arc::clone(each), verbs: &["get", "list", "watch"] };
+            discovery::serve(call, &catalog.types(cluster).into_iter().map(served).collect::<Vec<_>>(), level)
+        }
+        FleetRequest::OpenApi(None) => Ok(openapi::index(api, cluster)),
+        FleetRequest::OpenApi(Some((group, version))) => openapi::document(api, cluster, group, version).await,
+        FleetRequest::Version => {
+            Ok(health::version(api.status.read(|clusters| clusters.get(cluster?)?.server_version.clone())))
+        }
+        FleetRequest::Relay | FleetRequest::Unknown => Err(ApiError::no_such_path()),
+    }
+}

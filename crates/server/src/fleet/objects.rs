@@ -1,0 +1,97 @@
+//! Get, list and watch of one type.
+
+use std::sync::Arc;
+
+use futures_util::TryStreamExt;
+use portolan_model::{GroupResource, ResourceType};
+use portolan_query::{Found, NameSet, Page, PathScope, SearchOptions, Target};
+
+use super::{completeness, searching};
+use crate::error::ApiError;
+use crate::reply::{Layout, Presenter, Reply};
+use crate::request::Call;
+use crate::route::ObjectPath;
+use crate::{Api, watch};
+
+pub(super) async fn serve(
+    api: &Arc<Api>,
+    call: &Call,
+    cluster: Option<&str>,
+    path: ObjectPath<'_>,
+) -> Result<Reply, ApiError> {
+    let resource_type = find_type(api, call, cluster, path)?;
+    let target =
+        Target { resource: resource_type.group_resource(), api_version: Some(resource_type.api_version().into()) };
+    let mut options = searching::options(api, call, PathScope { cluster, namespace: path.namespace }, vec![target])?;
+    if let Some(name) = path.name {
+        options.query.filter.names = NameSet::only([name]);
+    }
+    let watching = path.watch || call.flag("watch");
+    let in_list = path.name.is_none() && !watching;
+    let presenter = Presenter::negotiate(call, Layout::Fleet(resource_type), in_list, options.only_metadata)?;
+    if watching {
+        return watch::serve(api, call, options, presenter);
+    }
+    let Some(name) = path.name else {
+        searching::check_resource_version(api, call)?;
+        let (meta, objects) = searching::run(api, call, &options).await?;
+        return presenter.list(&meta, objects).await;
+    };
+    Ok(presenter.get(&find_one(api, call, options, path, name).await?))
+}
+
+fn find_type(
+    api: &Api,
+    call: &Call,
+    cluster: Option<&str>,
+    path: ObjectPath<'_>,
+) -> Result<Arc<ResourceType>, ApiError> {
+    let catalog = api.search.catalog();
+    let Some(found) = catalog.find(cluster, path.group, path.version, path.resource) else {
+        let resource = GroupResource::new(path.group, path.resource);
+        completeness::warn_of_gaps(
+            api,
+            call,
+            &cluster.map_or_else(NameSet::default, |name| NameSet::only([name])),
+            &[&resource],
+        );
+        let others = catalog.types(cluster).into_iter().filter(|each| each.group_resource() == resource);
+        let place = cluster.map_or_else(|| "any cluster".into(), |name| format!("the cluster {name}"));
+        return Err(ApiError::not_found(
+            match others.map(|each| each.api_version()).collect::<Vec<_>>().join(", ").as_str() {
+                "" => format!("{resource} are not synced from {place}; `portolan clusters` shows what is"),
+                versions => format!("{resource} are not synced as {} from {place}, but as {versions}", path.version),
+            },
+        ));
+    };
+    match (found.namespaced, path.namespace, path.name) {
+        (false, Some(_), _) => Err(ApiError::not_found(format!("{} have no namespace", found.group_resource()))),
+        (true, None, Some(_)) => {
+            Err(ApiError::not_found(format!("give a namespace to get one of the {}", found.group_resource())))
+        }
+        _ => Ok(Arc::clone(found)),
+    }
+}
+
+async fn find_one(
+    api: &Api,
+    call: &Call,
+    mut options: SearchOptions,
+    path: ObjectPath<'_>,
+    name: &str,
+) -> Result<Found, ApiError> {
+    // On a get it is the source's version, and the copy is as new as we can offer.
+    call.parameters.get("resourceVersion");
+    options.query.page = Page::default();
+    let (_, mut objects) = searching::run(api, call, &options).await?;
+    let first = objects.try_next().await?.ok_or_else(|| ApiError::no_such_object(path.group, path.resource, name))?;
+    let others: Vec<_> = objects.map_ok(|found| found.partition.cluster.to_string()).try_collect().await?;
+    if others.is_empty() {
+        return Ok(first);
+    }
+    let (one, others) = (&first.partition.cluster, others.join(", "));
+    Err(ApiError::bad_request(format!(
+        "{name:?} is in the clusters {one}, {others}; choose one, as with --context {one}, or list them all with \
+         --field-selector metadata.name={name}"
+    )))
+}

@@ -1,0 +1,56 @@
+//! The steps that every kind of search shares: reading its options, running it, and warning about it.
+
+use std::sync::Arc;
+
+use futures_util::stream::BoxStream;
+use portolan_model::Revision;
+use portolan_query::{Found, PathScope, SearchError, SearchOptions, Target};
+use portolan_store::StoreError;
+
+use super::{completeness, events};
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::ListMeta;
+use crate::request::Call;
+
+pub(super) type Objects = BoxStream<'static, Result<Found, SearchError>>;
+
+pub(super) fn options(
+    api: &Api,
+    call: &Call,
+    path: PathScope<'_>,
+    mut targets: Vec<Target>,
+) -> Result<SearchOptions, ApiError> {
+    targets.sort_unstable();
+    let options = SearchOptions::parse(&call.parameters, path, targets, api.limits.search)?;
+    let resources: Vec<_> = options.query.targets.iter().map(|target| &target.resource).collect();
+    completeness::warn_of_gaps(api, call, &options.query.filter.clusters, &resources);
+    Ok(options)
+}
+
+pub(super) async fn run(api: &Api, call: &Call, options: &SearchOptions) -> Result<(ListMeta, Objects), ApiError> {
+    let answer = api.search.list(&call.scope, Arc::new(options.query.clone())).await?;
+    completeness::warn_of_other_versions(call, &answer.left_out);
+    let revision = options.first_revision.unwrap_or(answer.revision);
+    let continue_token = answer.more_after.and_then(|last| options.continue_token(revision, &last));
+    let objects = if options.inject_events {
+        events::inject(Arc::clone(&api.search), call.scope.clone(), answer.objects)
+    } else {
+        answer.objects
+    };
+    Ok((ListMeta { revision: Some(revision), continue_token, remaining: answer.remaining }, objects))
+}
+
+/// A list shows the present, which is never older than a revision that this store issued.
+pub(super) fn check_resource_version(api: &Api, call: &Call) -> Result<(), ApiError> {
+    let current = api.search.revision();
+    let wanted = call.number("resourceVersion")?.filter(|number| *number > 0).map(Revision);
+    match (call.parameters.get("resourceVersionMatch"), wanted) {
+        (None | Some("NotOlderThan"), Some(wanted)) if wanted > current => Err(StoreError::RevisionGone(wanted).into()),
+        (Some("Exact"), Some(wanted)) if wanted != current => Err(StoreError::RevisionGone(wanted).into()),
+        (None | Some("NotOlderThan"), _) | (Some("Exact"), Some(_)) => Ok(()),
+        (Some(_), _) => {
+            Err(ApiError::bad_request("resourceVersionMatch: it must be NotOlderThan, or Exact with a resourceVersion"))
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The way out: encodings, streaming, compression and warnings.
+
+mod forms;
+mod gzip;
+mod listing;
+mod negotiate;
+mod warnings;
+
+use bytes::Bytes;
+use futures_util::stream::BoxStream;
+use futures_util::{StreamExt, TryStreamExt};
+use http::header::{CONTENT_ENCODING, CONTENT_TYPE, RETRY_AFTER, VARY, WARNING, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderValue, Response, StatusCode};
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{BodyExt, Full, StreamBody};
+use hyper::body::Frame;
+use portolan_model::json::{Json, push_yaml};
+
+use crate::error::ApiError;
+pub(crate) use forms::{Form, Layout, ListMeta, Presenter, with_metadata};
+pub(crate) use gzip::accepts_gzip;
+pub(crate) use listing::{Items, Listing};
+pub(crate) use negotiate::{Encoding, negotiate};
+pub(crate) use warnings::Warnings;
+
+pub(crate) type Body = UnsyncBoxBody<Bytes, ApiError>;
+
+/// An error breaks the connection, so that a client cannot take a part for the whole.
+type Chunks = BoxStream<'static, Result<Bytes, ApiError>>;
+
+pub(crate) struct Reply {
+    code: StatusCode,
+    content_type: String,
+    content: Content,
+}
+
+enum Content {
+    Whole(Bytes),
+    Streamed(Chunks),
+    /// Never compressed: some clients read only the first piece of a compressed watch.
+    Events(Chunks),
+}
+
+impl Reply {
+    pub(crate) fn text(code: StatusCode, text: String) -> Self {
+        Self { code, content_type: "text/plain; charset=utf-8".into(), content: Content::Whole(text.into()) }
+    }
+
+    /// `json` is compact.
+    pub(crate) fn document(encoding: Encoding, json: String) -> Self {
+        match encoding {
+            Encoding::Json => Self::encoded(encoding, json.into()),
+            Encoding::Yaml => {
+                let mut yaml = String::new();
+                push_yaml(&mut yaml, Json::new(&json));
+                Self::encoded(encoding, yaml.into())
+            }
+        }
+    }
+
+    pub(crate) fn encoded(encoding: Encoding, bytes: Bytes) -> Self {
+        Self::ok(encoding, Content::Whole(bytes))
+    }
+
+    pub(crate) fn events(lines: Chunks) -> Self {
+        Self::ok(Encoding::Json, Content::Events(lines))
+    }
+
+    pub(crate) fn error(error: &ApiError) -> Self {
+        Self { code: error.code, ..Self::encoded(Encoding::Json, error.status().to_string().into()) }
+    }
+
+    fn ok(encoding: Encoding, content: Content) -> Self {
+        Self { code: StatusCode::OK, content_type: encoding.media_type().into(), content }
+    }
+
+    pub(crate) fn with_media_parameters(mut self, parameters: &str) -> Self {
+        self.content_type.push_str(parameters);
+        self
+    }
+
+    pub(crate) fn into_response(self, gzip: bool, warnings: &Warnings) -> Response<Body> {
+        let whole = |bytes: Bytes| Full::new(bytes).map_err(|never| match never {}).boxed_unsync();
+        let streamed = |chunks: Chunks| StreamBody::new(chunks.map_ok(Frame::data)).boxed_unsync();
+        let (body, compressed) = match self.content {
+            Content::Whole(bytes) if gzip && bytes.len() >= gzip::WORTHWHILE_BYTES => {
+                (streamed(gzip::compress(futures_util::stream::iter([Ok(bytes)]).boxed())), true)
+            }
+            Content::Streamed(chunks) if gzip => (streamed(gzip::compress(chunks)), true),
+            Content::Whole(bytes) => (whole(bytes), false),
+            Content::Streamed(chunks) | Content::Events(chunks) => (streamed(chunks), false),
+        };
+        let mut response = Response::new(body);
+        *response.status_mut() = self.code;
+        let headers = response.headers_mut();
+        headers.extend(HeaderValue::try_from(self.content_type).ok().map(|value| (CONTENT_TYPE, value)));
+        headers.insert(X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+        if compressed {
+            headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+            headers.insert(VARY, HeaderValue::from_static("Accept-Encoding"));
+        }
+        if self.code == StatusCode::SERVICE_UNAVAILABLE {
+            headers.insert(RETRY_AFTER, HeaderValue::from_static("1"));
+        }
+        for value in warnings.headers() {
+            headers.append(WARNING, value);
+        }
+        response
+    }
+}

@@ -1,0 +1,58 @@
+//! `Warning` headers, which kubectl prints.
+
+use std::sync::Arc;
+
+use http::HeaderValue;
+use parking_lot::Mutex;
+
+/// Proxies and clients refuse replies whose headers run past a few kilobytes.
+const MAX_WARNINGS: usize = 12;
+const MAX_CHARACTERS: usize = 400;
+
+/// Clones share one list.
+#[derive(Clone, Default)]
+pub(crate) struct Warnings(Arc<Mutex<Vec<String>>>);
+
+impl Warnings {
+    pub(crate) fn add(&self, text: String) {
+        self.0.lock().push(text);
+    }
+
+    pub(super) fn headers(&self) -> Vec<HeaderValue> {
+        let mut texts = std::mem::take(&mut *self.0.lock());
+        if texts.len() > MAX_WARNINGS {
+            let left_out = texts.split_off(MAX_WARNINGS - 1).len();
+            texts.push(format!("and {left_out} more warnings; `portolan clusters` shows what is not synced"));
+        }
+        texts.iter().filter_map(|text| header(text)).collect()
+    }
+}
+
+/// The text may come from a cluster, so nothing but visible ASCII gets through.
+fn header(text: &str) -> Option<HeaderValue> {
+    let mut value = String::from("299 - \"");
+    for character in text.chars().take(MAX_CHARACTERS) {
+        match character {
+            '"' | '\\' => value.extend(['\\', character]),
+            ' '..='~' => value.push(character),
+            _ => value.push(if character.is_whitespace() { ' ' } else { '?' }),
+        }
+    }
+    value.push('"');
+    value.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_inside_its_quotes_and_the_count_is_bounded() {
+        let warnings = Warnings::default();
+        (0..100).for_each(|_| warnings.add("a \"b\"\r\nSet-Cookie: \\ \u{1b}é".into()));
+        let headers = warnings.headers();
+        assert_eq!(headers[0], r#"299 - "a \"b\"  Set-Cookie: \\ ??""#);
+        assert_eq!(headers.len(), MAX_WARNINGS);
+        assert!(headers[MAX_WARNINGS - 1].to_str().unwrap().contains("89 more"));
+    }
+}

@@ -1,0 +1,38 @@
+//! What a handler knows about the request that it answers.
+
+use bytes::Bytes;
+use http::{HeaderMap, Method};
+use portolan_query::{Parameters, Scope, is_true};
+
+use crate::error::ApiError;
+use crate::reply::Warnings;
+
+pub(crate) struct Call {
+    pub(crate) method: Method,
+    pub(crate) headers: HeaderMap,
+    pub(crate) parameters: Parameters,
+    pub(crate) body: Bytes,
+    pub(crate) scope: Scope,
+    /// Sent with the reply, also when that is an error.
+    pub(crate) warnings: Warnings,
+}
+
+impl Call {
+    pub(crate) fn flag(&self, name: &str) -> bool {
+        self.parameters.get(name).is_some_and(is_true)
+    }
+
+    pub(crate) fn number(&self, name: &str) -> Result<Option<u64>, ApiError> {
+        let parse = |text: &str| {
+            text.parse().map_err(|_| ApiError::bad_request(format!("{name}: {text:?} is not a whole number")))
+        };
+        self.parameters.get(name).map(parse).transpose()
+    }
+
+    pub(crate) fn require_read(&self) -> Result<(), ApiError> {
+        if matches!(self.method, Method::GET | Method::HEAD) {
+            return Ok(());
+        }
+        Err(ApiError::method_not_allowed("this is a read-only copy; make the change in the cluster itself"))
+    }
+}

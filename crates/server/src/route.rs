@@ -1,0 +1,161 @@
+//! What a URL's path asks for.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+/// The fleet's API, under which `/clusters/NAME` is one cluster's.
+pub const FLEET_PATH: &str = "/apis/clusterpedia.io/v1beta1/resources";
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Route<'a> {
+    Live,
+    Ready,
+    Version,
+    Discovery(Discovery<'a>),
+    Fleet { cluster: Option<&'a str>, request: FleetRequest<'a> },
+    Collections { name: Option<&'a str> },
+    Counts,
+    TextMatches,
+    Clusters { name: Option<&'a str>, subresource: Option<&'a str> },
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Discovery<'a> {
+    Core,
+    Groups,
+    Group(&'a str),
+    Resources { group: &'a str, version: &'a str },
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum FleetRequest<'a> {
+    Version,
+    Discovery(Discovery<'a>),
+    /// With no group-version, the list of them.
+    OpenApi(Option<(&'a str, &'a str)>),
+    Objects(ObjectPath<'a>),
+    /// Logs, exec and the like, which only the cluster itself can answer.
+    Relay,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ObjectPath<'a> {
+    pub(crate) group: &'a str,
+    pub(crate) version: &'a str,
+    pub(crate) resource: &'a str,
+    pub(crate) namespace: Option<&'a str>,
+    pub(crate) name: Option<&'a str>,
+    /// By the older `/watch/` form of the path.
+    pub(crate) watch: bool,
+}
+
+impl<'a> Route<'a> {
+    pub(crate) fn segments(path: &str) -> Vec<Cow<'_, str>> {
+        path.split('/')
+            .filter(|segment| !segment.is_empty())
+            .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
+            .collect()
+    }
+
+    pub(crate) fn parse(segments: &[&'a str]) -> Self {
+        match *segments {
+            ["livez" | "healthz"] => Self::Live,
+            ["readyz"] => Self::Ready,
+            ["version"] => Self::Version,
+            ["apis", "clusterpedia.io", "v1beta1", "resources", "clusters", cluster, ref rest @ ..] => {
+                Self::Fleet { cluster: Some(cluster), request: FleetRequest::parse(rest) }
+            }
+            ["apis", "clusterpedia.io", "v1beta1", "resources", ref rest @ ..] => {
+                Self::Fleet { cluster: None, request: FleetRequest::parse(rest) }
+            }
+            ["apis", "clusterpedia.io", "v1beta1", "collectionresources", ref rest @ ..] if rest.len() <= 1 => {
+                Self::Collections { name: rest.first().copied() }
+            }
+            ["apis", "query.portolan.dev", "v1alpha1", "counts"] => Self::Counts,
+            ["apis", "query.portolan.dev", "v1alpha1", "textmatches"] => Self::TextMatches,
+            ["apis", "cluster.clusterpedia.io", "v1alpha2", "pediaclusters", ref rest @ ..] if rest.len() <= 2 => {
+                Self::Clusters { name: rest.first().copied(), subresource: rest.get(1).copied() }
+            }
+            _ => Discovery::parse(segments).map_or(Self::Unknown, Self::Discovery),
+        }
+    }
+}
+
+impl<'a> Discovery<'a> {
+    fn parse(segments: &[&'a str]) -> Option<Self> {
+        match *segments {
+            ["api"] => Some(Self::Core),
+            ["apis"] => Some(Self::Groups),
+            ["apis", group] => Some(Self::Group(group)),
+            ["api", version] => Some(Self::Resources { group: "", version }),
+            ["apis", group, version] => Some(Self::Resources { group, version }),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> FleetRequest<'a> {
+    fn parse(segments: &[&'a str]) -> Self {
+        if let Some(discovery) = Discovery::parse(segments) {
+            return Self::Discovery(discovery);
+        }
+        match *segments {
+            ["version"] => Self::Version,
+            ["openapi", "v3"] => Self::OpenApi(None),
+            ["openapi", "v3", "api", version] => Self::OpenApi(Some(("", version))),
+            ["openapi", "v3", "apis", group, version] => Self::OpenApi(Some((group, version))),
+            ["proxy", ..] => Self::Relay,
+            ["api", version, ref rest @ ..] => Self::objects("", version, rest),
+            ["apis", group, version, ref rest @ ..] => Self::objects(group, version, rest),
+            _ => Self::Unknown,
+        }
+    }
+
+    fn objects(group: &'a str, version: &'a str, segments: &[&'a str]) -> Self {
+        let (watch, segments) = match segments {
+            ["watch", rest @ ..] if !rest.is_empty() => (true, rest),
+            _ => (false, segments),
+        };
+        let (namespace, segments) = match *segments {
+            ["namespaces", _, "status" | "finalize"] => (None, segments),
+            ["namespaces", namespace, ref rest @ ..] if !rest.is_empty() => (Some(namespace), rest),
+            _ => (None, segments),
+        };
+        let path = |resource, name| Self::Objects(ObjectPath { group, version, resource, namespace, name, watch });
+        match *segments {
+            [resource] => path(resource, None),
+            // Reading the `status` subresource gives the whole object.
+            [resource, name] | [resource, name, "status"] => path(resource, Some(name)),
+            [_, _, "log" | "exec" | "attach" | "portforward" | "proxy", ..] => Self::Relay,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(path: &str, expected: (Option<&str>, &str, Option<&str>)) {
+        let path = format!("{FLEET_PATH}/clusters/east{path}");
+        let segments = Route::segments(&path);
+        let segments: Vec<_> = segments.iter().map(AsRef::as_ref).collect();
+        let Route::Fleet { cluster: Some("east"), request: FleetRequest::Objects(found) } = Route::parse(&segments)
+        else {
+            panic!("{path} is not a path to objects");
+        };
+        assert_eq!((found.namespace, found.resource, found.name), expected, "{path}");
+    }
+
+    #[test]
+    fn namespaces_are_both_a_resource_and_a_scope() {
+        check("/api/v1/namespaces", (None, "namespaces", None));
+        check("/api/v1/namespaces/shop/", (None, "namespaces", Some("shop")));
+        check("/api/v1/namespaces/shop/status", (None, "namespaces", Some("shop")));
+        check("/api/v1/watch/namespaces/shop/pods", (Some("shop"), "pods", None));
+        check("/apis/rbac.authorization.k8s.io/v1/namespaces/shop/roles/a%3Ab", (Some("shop"), "roles", Some("a:b")));
+    }
+}

@@ -1,0 +1,87 @@
+//! Writes a watch's events, and hands them to the client.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use portolan_model::{Json, Revision};
+use portolan_query::Found;
+use serde_json::json;
+use tokio::sync::mpsc;
+
+use super::selection::EventType;
+use crate::error::ApiError;
+use crate::reply::{Presenter, with_metadata};
+
+/// An event's own resourceVersion is our revision, since clients resume from it.
+const SOURCE_VERSION_ANNOTATION: &str = "portolan.dev/source-resource-version";
+const INITIAL_EVENTS_END_ANNOTATION: &str = "k8s.io/initial-events-end";
+const SEND_AT_BYTES: usize = 64 << 10;
+
+/// Why a watch is over.
+pub(super) enum End {
+    /// It has left, or has stopped reading.
+    ClientGone,
+    Failed(ApiError),
+}
+
+impl<E: Into<ApiError>> From<E> for End {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
+pub(super) struct Events {
+    presenter: Presenter,
+    pub(super) client: mpsc::Sender<Bytes>,
+    patience: Duration,
+    unsent: String,
+    columns_sent: bool,
+}
+
+impl Events {
+    pub(super) fn new(presenter: Presenter, client: mpsc::Sender<Bytes>, patience: Duration) -> Self {
+        Self { presenter, client, patience, unsent: String::new(), columns_sent: false }
+    }
+
+    /// `found.revision` becomes the event's resourceVersion.
+    pub(super) async fn object(&mut self, event_type: EventType, mut found: Found) -> Result<(), End> {
+        let source_version = Json::new(&found.body).get("metadata").get("resourceVersion").str_or_empty();
+        found.body = with_metadata(&found.body, Some(found.revision), (SOURCE_VERSION_ANNOTATION, &source_version));
+        let name = match event_type {
+            EventType::Added => "ADDED",
+            EventType::Modified => "MODIFIED",
+            EventType::Deleted => "DELETED",
+        };
+        self.unsent.extend(["{\"type\":\"", name, "\",\"object\":"]);
+        self.presenter.single(&found, !std::mem::replace(&mut self.columns_sent, true), &mut self.unsent);
+        self.unsent.push_str("}\n");
+        if self.unsent.len() >= SEND_AT_BYTES { self.flush().await } else { Ok(()) }
+    }
+
+    pub(super) fn bookmark(&mut self, revision: Revision, ends_initial_events: bool) {
+        let (kind, api_version) = self.presenter.item_type();
+        let mut object =
+            json!({"kind": kind, "apiVersion": api_version, "metadata": {"resourceVersion": revision.to_string()}});
+        if ends_initial_events {
+            object["metadata"]["annotations"] = json!({INITIAL_EVENTS_END_ANNOTATION: "true"});
+        }
+        if self.presenter.is_table() {
+            object["rows"] = json!([]);
+        }
+        self.unsent.extend(["{\"type\":\"BOOKMARK\",\"object\":", &object.to_string(), "}\n"]);
+    }
+
+    pub(super) fn error(&mut self, error: &ApiError) {
+        self.unsent.extend(["{\"type\":\"ERROR\",\"object\":", &error.status().to_string(), "}\n"]);
+    }
+
+    pub(super) async fn flush(&mut self) -> Result<(), End> {
+        if self.unsent.is_empty() {
+            return Ok(());
+        }
+        self.client
+            .send_timeout(std::mem::take(&mut self.unsent).into(), self.patience)
+            .await
+            .map_err(|_| End::ClientGone)
+    }
+}

@@ -1,0 +1,73 @@
+//! Watches, from the change log.
+//!
+//! A watch reads the log by itself until it is level with the [`Hub`], and then takes changes from there.
+
+mod events;
+mod hub;
+mod selection;
+mod session;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use portolan_model::Revision;
+use portolan_query::{Page, SearchOptions, Start, is_true};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::{Encoding, Presenter, Reply};
+use crate::request::Call;
+use events::Events;
+pub(crate) use hub::Hub;
+use selection::Selection;
+use session::{Beginning, Session};
+
+/// kube-apiserver's range, which spreads out the reconnections.
+const DEFAULT_SECONDS: std::ops::Range<u64> = 1800..3600;
+const LONGEST_SECONDS: u64 = 365 * 24 * 3600;
+
+pub(crate) fn serve(
+    api: &Arc<Api>,
+    call: &Call,
+    options: SearchOptions,
+    presenter: Presenter,
+) -> Result<Reply, ApiError> {
+    if presenter.encoding != Encoding::Json {
+        return Err(ApiError::not_acceptable("a watch is served as application/json"));
+    }
+    if options.inject_events || !matches!(options.query.page.start, Start::Offset(0)) {
+        return Err(ApiError::bad_request(
+            "a watch has no pages and no injected Events; leave out continue, offset and inject-events",
+        ));
+    }
+    let bookmarks = call.flag("allowWatchBookmarks");
+    let beginning = beginning(call, bookmarks)?;
+    let seconds =
+        call.number("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS));
+    let deadline = Instant::now() + Duration::from_secs(seconds.min(LONGEST_SECONDS));
+
+    let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
+    let (client, mut lines) = mpsc::channel(2);
+    let events = Events::new(presenter, client, api.limits.stalled_watch);
+    let session =
+        Session::new(Arc::clone(api), Selection { scope: call.scope.clone(), query }, events, bookmarks, deadline);
+    tokio::spawn(session.run(beginning));
+    Ok(Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed()))
+}
+
+fn beginning(call: &Call, bookmarks: bool) -> Result<Beginning, ApiError> {
+    let from = call.number("resourceVersion")?.filter(|number| *number > 0).map(Revision);
+    match (call.parameters.get("sendInitialEvents").map(is_true), call.parameters.get("resourceVersionMatch")) {
+        (None, None) => {
+            Ok(from.map_or(Beginning::WithObjects { not_older_than: None, marked: false }, Beginning::After))
+        }
+        (Some(true), Some("NotOlderThan")) => Ok(Beginning::WithObjects { not_older_than: from, marked: bookmarks }),
+        (Some(false), Some("NotOlderThan")) => Ok(from.map_or(Beginning::Now, Beginning::After)),
+        _ => Err(ApiError::bad_request(
+            "on a watch, sendInitialEvents and resourceVersionMatch=NotOlderThan go together",
+        )),
+    }
+}

@@ -1,0 +1,72 @@
+//! What a change means to one watch.
+
+use std::sync::Arc;
+
+use portolan_model::{Change, Partition};
+use portolan_query::{OwnerSet, Query, Scope, Subject};
+
+/// The object before and after a change.
+pub(super) struct Sides<'a> {
+    partition: &'a Partition,
+    before: Option<Subject<'a>>,
+    after: Option<Subject<'a>>,
+}
+
+impl<'a> Sides<'a> {
+    pub(super) fn of(change: &'a Change) -> Self {
+        let [before, after] = [&change.before, &change.after]
+            .map(|side| side.as_ref().map(|object| Subject::new(&change.partition, object)));
+        Self { partition: &change.partition, before, after }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum EventType {
+    Added,
+    Modified,
+    Deleted,
+}
+
+pub(super) struct Selection {
+    pub(super) scope: Scope,
+    pub(super) query: Arc<Query>,
+}
+
+/// The controllers whose children an owner search selects.
+#[derive(Default)]
+pub(super) struct Owners {
+    pub(super) current: OwnerSet,
+    /// Those that have gone too: the deletion of a child often follows its owner's.
+    pub(super) ever: OwnerSet,
+}
+
+impl Selection {
+    /// A change to an object of any type can alter what an owner comes to.
+    pub(super) fn may_concern(&self, sides: &Sides<'_>) -> bool {
+        match self.query.filter.owner {
+            Some(_) => self.query.filter.clusters.contains(&sides.partition.cluster),
+            None => self.event_type(sides, &Owners::default()).is_some(),
+        }
+    }
+
+    /// An object that starts or stops matching is added or deleted.
+    pub(super) fn event_type(&self, sides: &Sides<'_>, owners: &Owners) -> Option<EventType> {
+        let matches = |side: &Option<Subject<'_>>, owners: &OwnerSet| {
+            side.as_ref().is_some_and(|subject| {
+                self.scope.allows_all()
+                    && self
+                        .query
+                        .targets
+                        .iter()
+                        .any(|target| target.covers(subject.partition, &subject.object.api_version))
+                    && self.query.filter.matches(subject, owners)
+            })
+        };
+        match (matches(&sides.before, &owners.ever), matches(&sides.after, &owners.current)) {
+            (false, true) => Some(EventType::Added),
+            (true, true) => Some(EventType::Modified),
+            (true, false) => Some(EventType::Deleted),
+            (false, false) => None,
+        }
+    }
+}
