@@ -1,0 +1,175 @@
+//! One version of a kind: its defaults, and its conversions to and from the kind's hub.
+//!
+//! Whatever defines them, Rust types or functions on trees, callers see functions on JSON trees.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use portolan_model::{PrinterColumn, ResourceType};
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+type Step = Box<dyn Fn(&mut Value) -> Result<(), ConversionError> + Send + Sync>;
+
+pub struct Version {
+    api_version: String,
+    resource_type: Arc<ResourceType>,
+    types: Option<Types>,
+    defaults: Option<Step>,
+    /// To the hub and from it. `None` when the version has the hub's shape.
+    conversions: Option<(Step, Step)>,
+    stored: bool,
+    warning: Option<String>,
+}
+
+struct Types {
+    version: TypeId,
+    hub: TypeId,
+    schema: fn() -> Value,
+}
+
+/// Never quotes a value, since it may be a credential.
+#[derive(Debug, thiserror::Error)]
+pub enum ConversionError {
+    #[error("{0:?} is not a version of this kind")]
+    UnknownVersion(String),
+    #[error("{field}: a value of the wrong type, or a required field is missing in it")]
+    Mismatch { field: String },
+}
+
+impl Version {
+    pub(crate) fn new(api_version: &str) -> Self {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let resource_type = ResourceType { group: group.into(), version: version.into(), ..ResourceType::default() };
+        Self {
+            api_version: api_version.to_owned(),
+            resource_type: Arc::new(resource_type),
+            types: None,
+            defaults: None,
+            conversions: None,
+            stored: false,
+            warning: None,
+        }
+    }
+
+    /// A version whose objects are `T`, of a kind whose hub is `Hub`. The two may be one type.
+    pub fn typed<T, Hub>(api_version: &str) -> Self
+    where
+        T: Serialize + DeserializeOwned + JsonSchema + From<Hub> + 'static,
+        Hub: Serialize + DeserializeOwned + From<T> + 'static,
+    {
+        let types = Types { version: TypeId::of::<T>(), hub: TypeId::of::<Hub>(), schema: schema_of::<T> };
+        let conversions = (types.version != types.hub).then(|| (step(<Hub as From<T>>::from), step(T::from)));
+        Self { types: Some(types), conversions, ..Self::new(api_version) }
+    }
+
+    pub fn with_defaults<T: Serialize + DeserializeOwned + 'static>(mut self, defaults: fn(&mut T)) -> Self {
+        self.defaults = Some(step(move |mut object: T| {
+            defaults(&mut object);
+            object
+        }));
+        self
+    }
+
+    /// Adds a Table column after the name, as `additionalPrinterColumns` does. Above priority 0 it needs `-o wide`.
+    pub fn with_column(mut self, name: &str, value_type: &str, json_path: &str, priority: i32) -> Self {
+        Arc::make_mut(&mut self.resource_type).printer_columns.push(PrinterColumn {
+            name: name.into(),
+            value_type: value_type.into(),
+            json_path: json_path.into(),
+            priority,
+            ..PrinterColumn::default()
+        });
+        self
+    }
+
+    /// Makes this the version that objects are stored in.
+    pub fn stored(mut self) -> Self {
+        self.stored = true;
+        self
+    }
+
+    /// Requests in this version are answered with `warning`.
+    pub fn deprecated(mut self, warning: &str) -> Self {
+        self.warning = Some(warning.to_owned());
+        self
+    }
+
+    pub(super) fn take_names(&mut self, names: &ResourceType) {
+        let ResourceType { group, version, printer_columns, .. } = (*self.resource_type).clone();
+        self.resource_type = Arc::new(ResourceType { group, version, printer_columns, ..names.clone() });
+    }
+
+    pub fn api_version(&self) -> &str {
+        &self.api_version
+    }
+
+    pub fn resource_type(&self) -> &Arc<ResourceType> {
+        &self.resource_type
+    }
+
+    /// The text of the `Warning` that a deprecated or retired version answers with.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
+    /// A typed version's OpenAPI v3 schema, with no references in it.
+    pub fn schema(&self) -> Option<Value> {
+        self.types.as_ref().map(|types| (types.schema)())
+    }
+
+    pub fn apply_defaults(&self, object: &mut Value) -> Result<(), ConversionError> {
+        self.defaults.as_ref().map_or(Ok(()), |defaults| defaults(object))
+    }
+
+    /// The hub has no version, so its `apiVersion` means nothing.
+    pub fn to_hub(&self, object: &mut Value) -> Result<(), ConversionError> {
+        self.conversions.as_ref().map_or(Ok(()), |(to_hub, _)| to_hub(object))
+    }
+
+    /// Also sets `apiVersion` and `kind`.
+    pub fn from_hub(&self, object: &mut Value) -> Result<(), ConversionError> {
+        self.conversions.as_ref().map_or(Ok(()), |(_, from_hub)| from_hub(object))?;
+        if let Some(members) = object.as_object_mut() {
+            members.insert("apiVersion".into(), self.api_version.as_str().into());
+            members.insert("kind".into(), self.resource_type.kind.as_str().into());
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_marked_stored(&self) -> bool {
+        self.stored
+    }
+
+    pub(super) fn type_id(&self) -> Option<TypeId> {
+        self.types.as_ref().map(|types| types.version)
+    }
+
+    pub(super) fn hub_id(&self) -> Option<TypeId> {
+        self.types.as_ref().map(|types| types.hub)
+    }
+}
+
+pub(super) fn decode<T: DeserializeOwned>(object: &Value) -> Result<T, ConversionError> {
+    serde_path_to_error::deserialize(object)
+        .map_err(|error| ConversionError::Mismatch { field: error.path().to_string() })
+}
+
+fn step<From: DeserializeOwned, To: Serialize>(convert: impl Fn(From) -> To + Send + Sync + 'static) -> Step {
+    Box::new(move |object| {
+        *object = serde_path_to_error::serialize(&convert(decode(object)?), serde_json::value::Serializer)
+            .map_err(|error| ConversionError::Mismatch { field: error.path().to_string() })?;
+        Ok(())
+    })
+}
+
+fn schema_of<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::openapi3().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    settings.into_generator().into_root_schema_for::<T>().to_value()
+}
