@@ -77,7 +77,7 @@ fn delay_of_a_write(server: &dyn Server, fleet: &Fleet, rng: &mut Rng) -> Result
 
 /// Sets a label that no search selects on, so that the servers' answers still agree. Returns the Pod's
 /// path and the label's new value.
-fn relabel_a_pod(fleet: &Fleet, rng: &mut Rng) -> (String, String) {
+pub(super) fn relabel_a_pod(fleet: &Fleet, rng: &mut Rng) -> (String, String) {
     let pod = &fleet.pods[rng.usize(..fleet.pods.len())];
     let path = format!("/api/v1/namespaces/{}/pods/{}", text(pod, "/metadata/namespace"), text(pod, "/metadata/name"));
     let mark = format!("{:016x}", rng.u64(..));

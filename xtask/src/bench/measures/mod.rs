@@ -2,9 +2,11 @@
 
 mod asking;
 mod changes;
+mod language;
 mod memory;
 mod searches;
 mod sync;
+mod watches;
 
 use anyhow::Result;
 
@@ -12,14 +14,16 @@ use super::Bench;
 
 type Measure = fn(&mut Bench) -> Result<()>;
 
-/// In the order that they run. The first starts the servers, and the last two stop them in turn.
+/// In the order that they run. The first starts the servers, and the last three stop them in turn.
 pub(super) const ALL: &[(&str, Measure)] = &[
     ("first-sync", sync::first_sync),
     ("searches", searches::at_rest),
     ("memory", memory::at_rest),
     ("all-pods", memory::all_pods),
     ("new-field", searches::new_field),
+    ("language", language::beyond_the_peer),
     ("churn", searches::during_changes),
     ("restart", sync::restart),
     ("freshness", changes::freshness),
+    ("watches", watches::delay),
 ];

@@ -20,9 +20,9 @@ use crate::bench::{
 };
 
 /// Timed requests of each search, after one that warms it up.
-const ROUNDS: usize = 15;
+pub(super) const ROUNDS: usize = 15;
 
-const ANY_KIND: &str = "/apis/clusterpedia.io/v1beta1/collectionresources/any";
+pub(super) const ANY_KIND: &str = "/apis/clusterpedia.io/v1beta1/collectionresources/any";
 const TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io";
 
 /// What one request asks about.
@@ -40,6 +40,9 @@ struct Values<'a> {
 
 type Search = fn(&Values) -> Question;
 
+const FIELD_SEARCH: Search =
+    |v| pods().with("fieldSelector", format!("status.phase={},spec.nodeName in ({})", v.phase, v.nodes));
+
 const SEARCHES: [(&str, Search); 12] = [
     ("get one", |v| Question::new(format!("{}/apis/apps/v1/namespaces/{}/deployments/{}", v.cluster, v.team, v.app))),
     ("one namespace", |v| Question::new(format!("{}/api/v1/namespaces/{}/pods", v.cluster, v.team))),
@@ -50,7 +53,7 @@ const SEARCHES: [(&str, Search); 12] = [
         let labels = format!("tier=data,team notin ({})", v.team);
         pods().with("labelSelector", labels).with("limit", 50).with("withRemainingCount", true)
     }),
-    ("field", |v| pods().with("fieldSelector", format!("status.phase={},spec.nodeName in ({})", v.phase, v.nodes))),
+    ("field", FIELD_SEARCH),
     ("fuzzy name", |v| {
         pods().with("labelSelector", format!("internalstorage.clusterpedia.io/fuzzy-name={}", &v.app[2..]))
     }),
@@ -98,23 +101,35 @@ pub(super) fn new_field(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
+/// Each server's median, in milliseconds.
+pub(super) fn field_search(bench: &Bench) -> Result<Vec<f64>> {
+    Ok(time_search(&bench.servers, &bench.fleet, FIELD_SEARCH, &mut Rng::with_seed(8), Duration::ZERO)?.medians())
+}
+
 pub(super) fn pods() -> Question {
     Question::new(format!("{FLEET}/api/v1/pods"))
 }
 
 fn time_searches(servers: &[Box<dyn Server>], fleet: &Fleet, mut rng: Rng, pause: Duration) -> Result<Vec<Timings>> {
-    let time = |(_, search): &(&str, Search)| {
-        let mut timings = Timings::default();
-        for (round, values) in Values::draw(fleet, &mut rng).iter().enumerate() {
-            thread::sleep(pause);
-            timings.ask(servers, &search(values))?;
-            if round == 0 {
-                timings.reset();
-            }
+    SEARCHES.iter().map(|(_, search)| time_search(servers, fleet, *search, &mut rng, pause)).collect()
+}
+
+fn time_search(
+    servers: &[Box<dyn Server>],
+    fleet: &Fleet,
+    search: Search,
+    rng: &mut Rng,
+    pause: Duration,
+) -> Result<Timings> {
+    let mut timings = Timings::default();
+    for (round, values) in Values::draw(fleet, rng).iter().enumerate() {
+        thread::sleep(pause);
+        timings.ask(servers, &search(values))?;
+        if round == 0 {
+            timings.reset();
         }
-        Ok(timings)
-    };
-    SEARCHES.iter().map(time).collect()
+    }
+    Ok(timings)
 }
 
 fn add_rows(report: &mut Report, condition: &str, timings: &[Timings]) {
