@@ -1,8 +1,9 @@
 //! The durable record: objects, the change log and checkpoints.
 //!
-//! Knows nothing of Kubernetes clients or HTTP. Everything that changes the store goes through one
+//! Knows nothing of Kubernetes clients or HTTP. Everything that changes a synced object goes through one
 //! [`Writer`], which batches the writes and hands each commit to the index.
 
+mod control;
 mod error;
 mod records;
 mod registry;
@@ -17,6 +18,7 @@ use jiff::Timestamp;
 use portolan_model::{Change, Commit, IngestRules, Revision};
 use tokio::sync::mpsc;
 
+pub use control::{ControlChange, ControlObject, ControlStore};
 pub use error::StoreError;
 pub use records::{ClusterRecord, Retention, StoredCluster, StoredType, UnwatchedPeriod};
 pub use registry::open;
@@ -50,4 +52,7 @@ pub trait Store: Send + Sync {
 
     /// For [`IngestRules::hash_key`]. Made at random when the store is created.
     fn hash_key(&self) -> [u8; 32];
+
+    /// Our own resources, in the same database.
+    fn control(&self) -> &dyn ControlStore;
 }

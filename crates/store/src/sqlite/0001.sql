@@ -121,3 +121,22 @@ CREATE TABLE control_objects (
     object    TEXT NOT NULL,
     PRIMARY KEY ("group", resource, namespace, name)
 );
+
+-- One row. Control objects count their own revisions; entries up to the floor are pruned.
+CREATE TABLE control_revisions (
+    revision  INTEGER NOT NULL,
+    log_floor INTEGER NOT NULL
+);
+
+-- The latest changes to control objects, for their watches and pages. A side with no object is null.
+CREATE TABLE control_changes (
+    revision          INTEGER PRIMARY KEY,
+    time              INTEGER NOT NULL,
+    "group"           TEXT NOT NULL,
+    resource          TEXT NOT NULL,
+    namespace         TEXT NOT NULL,
+    name              TEXT NOT NULL,
+    previous_revision INTEGER,
+    previous          TEXT,
+    object            TEXT
+);

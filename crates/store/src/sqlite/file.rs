@@ -116,6 +116,7 @@ fn migrate(connection: &mut Connection, format: usize) -> Result<[u8; 32]> {
         let mut hash_key = [0; 32];
         SystemRandom::new().fill(&mut hash_key).map_err(|_| StoreError::Database("no random numbers".into()))?;
         database.execute("INSERT INTO portolan VALUES (0, ?1, ?1, 0, 0, ?2)", (clock, hash_key))?;
+        database.execute("INSERT INTO control_revisions VALUES (?1, ?1)", [clock])?;
     }
     // A restored backup must not issue the revisions that its lost future did.
     database.execute("INSERT INTO revision_jumps SELECT ?1, revision FROM portolan WHERE revision < ?1", [clock])?;

@@ -3,6 +3,7 @@
 mod bodies;
 mod clusters;
 mod commit;
+mod control;
 mod file;
 mod log;
 mod partitions;
@@ -18,9 +19,9 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use portolan_model::{Change, Commit, IngestRules, Revision};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Semaphore, mpsc, watch};
 
-use crate::{Retention, Store, StoreError, StoredCluster, Write};
+use crate::{ControlStore, Retention, Store, StoreError, StoredCluster, Write};
 use bodies::Bodies;
 use file::DatabaseFile;
 use partitions::Partitions;
@@ -73,14 +74,17 @@ struct SqliteStore {
     shared: Arc<Shared>,
     reader_slots: Semaphore,
     hash_key: [u8; 32],
+    /// No other process can write, so watches need not poll.
+    latest_control_write: watch::Sender<Revision>,
 }
 
 pub(crate) async fn open(path: String) -> Result<Arc<dyn Store>> {
     let (file, connection, hash_key) =
         tokio::task::spawn_blocking(|| DatabaseFile::open(PathBuf::from(path))).await??;
+    let latest_control_write = watch::Sender::new(control::current_revision(&connection)?);
     let shared =
         Arc::new(Shared { writer: Mutex::new(Session::new(connection)), idle_readers: Mutex::default(), file });
-    Ok(Arc::new(SqliteStore { shared, reader_slots: Semaphore::new(READERS), hash_key }))
+    Ok(Arc::new(SqliteStore { shared, reader_slots: Semaphore::new(READERS), hash_key, latest_control_write }))
 }
 
 impl SqliteStore {
@@ -140,8 +144,10 @@ impl Store for SqliteStore {
 
     async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize> {
         self.write(move |session| {
-            session
-                .transact(TransactionBehavior::Immediate, |database, _, _| retention::prune(database, retention, now))
+            session.transact(TransactionBehavior::Immediate, |database, _, _| {
+                control::prune(database, now)?;
+                retention::prune(database, retention, now)
+            })
         })
         .await
     }
@@ -152,5 +158,9 @@ impl Store for SqliteStore {
 
     fn hash_key(&self) -> [u8; 32] {
         self.hash_key
+    }
+
+    fn control(&self) -> &dyn ControlStore {
+        self
     }
 }
