@@ -65,7 +65,7 @@ impl Default for ClusterLimits {
             rights_interval: Duration::from_secs(300),
             save_interval: Duration::from_secs(60),
             shortest_retry: Duration::from_millis(500),
-            longest_retry: Duration::from_secs(30),
+            longest_retry: Duration::from_secs(15),
         }
     }
 }

@@ -24,6 +24,8 @@ pub(super) const JSON: &str = "application/json";
 pub(super) const METADATA_LIST: &str =
     "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 
+/// How many small documents are asked for at a time, where there are many to fetch.
+pub(super) const CONCURRENT_DOCUMENTS: usize = 8;
 /// Small documents come quickly from a server that is well, so they get less time than lists.
 const DOCUMENT_DEADLINE: Duration = Duration::from_secs(20);
 const LARGEST_DOCUMENT: usize = 64 << 20;

@@ -1,21 +1,23 @@
 //! Watches CRDs and APIServices, whether or not they are copied: they prompt discovery, and CRDs hold printer columns.
 //!
-//! Each watch starts from version 0, which replays what exists, so neither type is ever listed for this.
+//! Neither type is ever listed for this: a watch from version 0 replays the CRDs that exist.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
+use std::mem::take;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use portolan_model::{Json, PrinterColumn, ResourceType};
+use portolan_model::{Json, PrinterColumn, ResourceType, json};
+use serde_json::value::RawValue;
 use tokio::time::{sleep, timeout};
 
-use super::api::{JSON, Target};
+use super::api::{JSON, METADATA_LIST, Target};
 use super::error::SyncError;
 use super::events::{Event, Events, version_of};
 use super::link::Link;
-use super::pace::{Backoff, jitter};
+use super::pace::{Backoff, FAILURES_TO_REPORT, jitter};
 
 const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
 /// Nothing marks the end of the replay, so a pause of this length stands for it.
@@ -25,8 +27,15 @@ const END_OF_REPLAY: Duration = Duration::from_millis(500);
 pub(super) struct Definitions {
     /// By the CRD's name, and then by version.
     columns: Mutex<HashMap<String, HashMap<String, Vec<PrinterColumn>>>>,
-    replayed: AtomicBool,
-    forbidden: AtomicBool,
+    replay: Mutex<Replay>,
+}
+
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(super) enum Replay {
+    #[default]
+    Running,
+    Done,
+    Failed(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,13 +51,14 @@ impl Definitions {
         self.columns.lock().get(&name)?.get(&resource_type.version).cloned()
     }
 
-    /// Whether there is no point in waiting for more CRDs.
-    pub(super) fn are_replayed(&self) -> bool {
-        self.replayed.load(Ordering::SeqCst)
+    pub(super) fn replay(&self) -> Replay {
+        self.replay.lock().clone()
     }
 
-    pub(super) fn are_forbidden(&self) -> bool {
-        self.forbidden.load(Ordering::SeqCst)
+    fn settle(&self, link: &Link, outcome: Replay) {
+        if std::mem::replace(&mut *self.replay.lock(), outcome.clone()) != outcome {
+            link.wants_discovery.notify_one();
+        }
     }
 
     fn note(&self, definition: Json<'_>) {
@@ -73,8 +83,11 @@ impl Definition {
         let mut backoff = Backoff::new(limits);
         loop {
             let Err(error) = self.watch(&link, &mut backoff).await;
-            self.end_replay(&link, error.code() == Some(403));
-            if matches!(error.code(), Some(403 | 404)) {
+            let is_refused = matches!(error.code(), Some(403 | 404));
+            if self == Self::CustomResource && (is_refused || backoff.failures() >= FAILURES_TO_REPORT) {
+                link.definitions.settle(&link, Replay::Failed(error.to_string()));
+            }
+            if is_refused {
                 sleep(jitter(limits.rights_interval, 0.5, 1.0)).await;
             } else {
                 link.recover(backoff.after_failure(error.retry_after())).await;
@@ -82,66 +95,80 @@ impl Definition {
         }
     }
 
-    async fn watch(self, link: &Link, backoff: &mut Backoff) -> Result<std::convert::Infallible, SyncError> {
-        let (path, accept) = match self {
-            Self::CustomResource => ("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", JSON),
-            Self::ApiService => ("/apis/apiregistration.k8s.io/v1/apiservices", METADATA),
+    async fn watch(self, link: &Link, backoff: &mut Backoff) -> Result<Infallible, SyncError> {
+        let (collection, accept) = match self {
+            Self::CustomResource => (Target::fixed("/apis/apiextensions.k8s.io/v1/customresourcedefinitions"), JSON),
+            Self::ApiService => (Target::fixed("/apis/apiregistration.k8s.io/v1/apiservices"), METADATA),
         };
-        let (mut from, mut gets_bookmarks, mut replaying) = ("0".to_owned(), false, true);
+        // A replay comes in no order and with no bookmarks, so it gives no version to go on from.
+        let mut from = current_version(link, collection.clone()).await?;
+        if self == Self::CustomResource {
+            self.replay(link, Events::open(link, collection.clone(), accept, "0", false).await?).await?;
+        } else {
+            link.wants_discovery.notify_one();
+        }
+        let mut gets_bookmarks = false;
         loop {
-            let mut events = Events::open(link, Target::fixed(path), accept, &from, gets_bookmarks).await?;
-            gets_bookmarks = false;
-            loop {
-                let mut failure = None;
-                let read = events.read(|event| match event {
-                    Event::Failed(refusal) => failure = Some(refusal),
-                    event => {
-                        gets_bookmarks |= matches!(event, Event::Bookmark(_));
-                        if let Some(version) = self.take(link, event) {
-                            from = version;
-                        }
-                    }
-                });
-                let outcome = if replaying { timeout(END_OF_REPLAY, read).await } else { Ok(read.await) };
-                match (failure, outcome) {
-                    (Some(refusal), _) => return Err(refusal.into()),
-                    (None, Err(_)) => {
-                        replaying = false;
-                        self.end_replay(link, false);
-                    }
-                    (None, Ok(Ok(true))) => {}
-                    (None, Ok(Ok(false))) => break backoff.reset(),
-                    (None, Ok(Err(error))) => return Err(error),
-                }
-            }
+            let mut events = Events::open(link, collection.clone(), accept, &from, take(&mut gets_bookmarks)).await?;
+            while self.read(link, &mut events, &mut from, &mut gets_bookmarks).await? {}
+            backoff.reset();
         }
     }
 
-    /// Returns the version that the event leads to.
-    fn take(self, link: &Link, event: Event<'_>) -> Option<String> {
-        let object = match event {
-            Event::Bookmark(object) => return version_of(object),
-            Event::Changed(object) if self == Self::CustomResource => {
-                link.definitions.note(object);
-                object
+    /// Reads to the end of the watch's term, in case a pause was not the end of the replay after all.
+    async fn replay(self, link: &Link, mut events: Events) -> Result<(), SyncError> {
+        let (mut version, mut had_bookmark) = (String::new(), false);
+        while let Ok(more) = timeout(END_OF_REPLAY, self.read(link, &mut events, &mut version, &mut had_bookmark)).await
+        {
+            if !more? {
+                return Err(SyncError::EndedEarly);
             }
-            Event::Deleted(object) if self == Self::CustomResource => {
-                link.definitions.remove(object);
-                object
-            }
-            Event::Changed(object) | Event::Deleted(object) | Event::Damaged { object, .. } => object,
-            Event::Failed(_) | Event::Illegible => Json::NULL,
-        };
-        link.wants_discovery.notify_one();
-        version_of(object)
+        }
+        link.definitions.settle(link, Replay::Done);
+        while self.read(link, &mut events, &mut version, &mut had_bookmark).await? {}
+        Ok(())
     }
 
-    fn end_replay(self, link: &Link, forbidden: bool) {
-        if self == Self::CustomResource {
-            link.definitions.forbidden.store(forbidden, Ordering::SeqCst);
-            if !link.definitions.replayed.swap(true, Ordering::SeqCst) {
+    /// As [`Events::read`].
+    async fn read(
+        self,
+        link: &Link,
+        events: &mut Events,
+        reached: &mut String,
+        had_bookmark: &mut bool,
+    ) -> Result<bool, SyncError> {
+        let mut failure = None;
+        let read = events.read(|event| {
+            let is_bookmark = matches!(event, Event::Bookmark(_));
+            *had_bookmark |= is_bookmark;
+            match (self, &event) {
+                (Self::CustomResource, Event::Changed(object)) => link.definitions.note(*object),
+                (Self::CustomResource, Event::Deleted(object)) => link.definitions.remove(*object),
+                _ => {}
+            }
+            match event {
+                Event::Changed(object)
+                | Event::Deleted(object)
+                | Event::Bookmark(object)
+                | Event::Damaged { object, .. } => {
+                    *reached = version_of(object).unwrap_or_else(|| take(reached));
+                }
+                Event::Failed(refusal) => failure = Some(refusal.into()),
+                Event::Illegible => failure = Some(SyncError::IllegibleEvent),
+            }
+            if !is_bookmark {
                 link.wants_discovery.notify_one();
             }
-        }
+        });
+        let outcome = read.await;
+        failure.map_or(outcome, Err)
     }
+}
+
+/// Any server has reached version 1, and answers with the one that it is at.
+async fn current_version(link: &Link, collection: Target) -> Result<String, SyncError> {
+    let target = collection.with("limit", 1).with("resourceVersion", 1).with("resourceVersionMatch", "NotOlderThan");
+    let page: Box<RawValue> = link.api.turn().await.get(target, METADATA_LIST).await?;
+    let page = json::compact(page.get().as_bytes(), usize::MAX).unwrap_or_default();
+    version_of(Json::new(&page)).ok_or(SyncError::Malformed("a list with a version"))
 }

@@ -9,12 +9,11 @@ use futures_util::{StreamExt, stream};
 use portolan_model::ResourceType;
 use serde::Deserialize;
 
-use super::api::{Api, JSON, Target, null_as_empty};
+use super::api::{Api, CONCURRENT_DOCUMENTS, JSON, Target, null_as_empty};
 use super::error::{SyncError, printable};
 
 const AGGREGATED_OR_PLAIN: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
     application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
-const CONCURRENT_REQUESTS: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Discovery {
@@ -53,7 +52,7 @@ fn address(resource_type: &ResourceType) -> (&str, &str, &str) {
 impl Discovery {
     async fn add(&mut self, api: &Api, versions: Vec<GroupVersion>, known: &[Arc<ResourceType>]) {
         let reads: Vec<_> = versions.into_iter().map(|version| version.read(api)).collect();
-        let mut reads = stream::iter(reads).buffered(CONCURRENT_REQUESTS);
+        let mut reads = stream::iter(reads).buffered(CONCURRENT_DOCUMENTS);
         while let Some((GroupVersion { group, version, .. }, outcome)) = reads.next().await {
             match outcome {
                 Ok(resources) => {

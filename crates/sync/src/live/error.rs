@@ -4,6 +4,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use http::StatusCode;
+use kube::client::AuthError;
 use portolan_model::Json;
 use portolan_store::WriterStopped;
 
@@ -54,12 +55,12 @@ impl SyncError {
 
 impl From<kube::Error> for SyncError {
     fn from(error: kube::Error) -> Self {
-        if let kube::Error::Auth(_) = error {
-            // Its text can quote what the identity provider answered.
-            return CredentialError::Provider.into();
-        }
         let mut cause: &dyn Error = &error;
         while let Some(deeper) = cause.source() {
+            if deeper.is::<AuthError>() {
+                // Its text can quote what the identity provider answered.
+                return CredentialError::Provider.into();
+            }
             cause = deeper;
         }
         let cause = printable(&cause.to_string());

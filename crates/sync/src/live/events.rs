@@ -49,7 +49,8 @@ impl Events {
             jitter(limits.silence_deadline, 0.5, 0.8)
         };
         let seconds = term.as_secs().max(1);
-        let target = collection.with("watch", true).with("allowWatchBookmarks", true);
+        // Kubernetes 1.34 on an older etcd fails a watch that asks for both a replay and bookmarks.
+        let target = collection.with("watch", true).with("allowWatchBookmarks", !matches!(from, "" | "0"));
         let turn = link.api.turn().await;
         // Our clock and the server's may run a little apart.
         let ends_at = Instant::now() + Duration::from_secs(seconds).mul_f64(0.98);

@@ -17,11 +17,8 @@ use super::api::Target;
 use super::copy::TypeCopy;
 use super::error::{RAISE_FILE_LIMIT, SyncError};
 use super::link::Link;
-use super::pace::Backoff;
+use super::pace::{Backoff, FAILURES_TO_REPORT};
 use super::standing::{ScopeState, Standing};
-
-/// Fewer failures in a row than this are taken for a hiccup, and do not show in the status.
-const FAILURES_TO_REPORT: u32 = 3;
 
 pub(super) struct Follower {
     link: Arc<Link>,

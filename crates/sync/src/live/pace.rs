@@ -8,6 +8,8 @@ use tokio::time::{Instant, sleep};
 use crate::ClusterLimits;
 
 const BURST: Duration = Duration::from_secs(2);
+/// Fewer failures in a row than this are taken for a hiccup, and do not show in the status.
+pub(super) const FAILURES_TO_REPORT: u32 = 3;
 
 pub(super) struct Pacer {
     interval: Duration,

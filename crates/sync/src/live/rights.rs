@@ -2,20 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use futures_util::{StreamExt, stream};
 use portolan_model::ResourceType;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use super::api::{METADATA_LIST, Target, null_as_empty};
+use super::api::{CONCURRENT_DOCUMENTS, METADATA_LIST, Target, null_as_empty};
 use super::error::SyncError;
 use super::link::Link;
-use super::pace::Backoff;
+use super::pace::{Backoff, FAILURES_TO_REPORT};
 
 /// Where the server cannot give all its rules, every type is simply tried in up to this many namespaces.
 const BLIND_NAMESPACES: usize = 20;
-const SURVEY_ATTEMPTS: u32 = 3;
 
 /// One survey serves every type.
 pub(super) struct Rights {
@@ -68,7 +68,7 @@ impl Rights {
         while survey.as_ref().is_none_or(|(at, _)| at.elapsed() > limits.rights_interval) {
             match self.take_survey(link).await {
                 Ok(rules) => *survey = Some((Instant::now(), rules)),
-                Err(error) if backoff.failures() < SURVEY_ATTEMPTS => {
+                Err(error) if backoff.failures() < FAILURES_TO_REPORT => {
                     link.recover(backoff.after_failure(error.retry_after())).await;
                 }
                 Err(_) => *survey = Some((Instant::now(), [(self.own_namespace.clone(), Rules::unknown())].into())),
@@ -92,8 +92,11 @@ impl Rights {
         namespaces.retain(|namespace| !namespace.is_empty() && *namespace != self.own_namespace);
 
         let mut survey = BTreeMap::from([(self.own_namespace.clone(), own)]);
-        for namespace in namespaces {
-            let mut rules = rules_in(link, &namespace).await?;
+        let review = async |namespace: String| (rules_in(link, &namespace).await, namespace);
+        let reviews: Vec<_> = namespaces.into_iter().map(review).collect();
+        let mut reviews = stream::iter(reviews).buffer_unordered(CONCURRENT_DOCUMENTS);
+        while let Some((rules, namespace)) = reviews.next().await {
+            let mut rules = rules?;
             rules.resource_rules.retain(Rule::allows_listing);
             survey.insert(namespace, rules);
         }

@@ -11,7 +11,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until};
 
 use super::api::{Api, JSON, Target};
-use super::definitions::Definition;
+use super::definitions::{Definition, Replay};
 use super::discovery::discover;
 use super::error::{SyncError, printable};
 use super::link::Link;
@@ -90,11 +90,11 @@ impl<'a> Session<'a> {
         let now = Instant::now();
         Ok(Self {
             checks: Backoff::new(limits),
+            discovery_pause: limits.discovery_interval,
             supervisor,
             link,
             checked_at: now,
             next_check: now,
-            discovery_pause: SHORTEST_DISCOVERY_PAUSE * 100,
             earliest_discovery: now,
             next_discovery: now,
             has_columns: false,
@@ -223,13 +223,15 @@ impl<'a> Session<'a> {
         self.discovery_pause = (self.discovery_pause * 3).min(longest);
 
         let mut discovery = outcome?;
-        let replayed = link.definitions.are_replayed();
-        self.has_columns = self.supervisor.types.reconcile(link, &discovery.served).await? || replayed;
+        let replay = link.definitions.replay();
+        self.has_columns = self.supervisor.types.reconcile(link, &discovery.served).await? || replay != Replay::Running;
         discovery.problems.extend(link.context.selection.unmatched(&discovery.served));
         let has_custom_types = || self.supervisor.types.known().iter().any(|each| !is_builtin_group(&each.group));
-        if link.definitions.are_forbidden() && has_custom_types() {
-            let problem = "custom types lack their printer columns; grant watch on customresourcedefinitions";
-            discovery.problems.push(problem.to_owned());
+        if let Replay::Failed(reason) = replay
+            && has_custom_types()
+        {
+            let advice = "printer columns of custom types need list and watch on customresourcedefinitions";
+            discovery.problems.push(format!("{advice}: {reason}"));
         }
         self.supervisor.note_problems(discovery.problems);
         Ok(())

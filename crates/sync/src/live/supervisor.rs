@@ -147,7 +147,7 @@ impl Supervisor {
             (Some(known), Some(found)) => known == found,
             _ => self.record.endpoint == identity.endpoint,
         };
-        if !is_same {
+        if !is_same && !self.types.known().is_empty() {
             return Err(End::Replaced(identity));
         }
         self.note_contact();

@@ -1,0 +1,131 @@
+//! Clusters that join and leave the fleet.
+
+use portolan_model::{ClusterName, ClusterState, TypeState};
+use portolan_sync::Source;
+use portolan_testkit::{FaultProxy, eventually};
+use serde_json::json;
+
+use crate::cluster::{Widgets, is_list, is_watch, plane};
+use crate::rig::{MAIN, Rig, sources_in};
+
+fn snapshot(rig: &Rig, name: &str) -> Source {
+    Source::snapshot(ClusterName::new(name).unwrap(), rig.folder.join("dump.json"))
+}
+
+fn write_dump(rig: &Rig, pod: &str) {
+    rig.replace_file("dump.json", &json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": pod}}).to_string());
+}
+
+fn pods(rig: &Rig, cluster: &str) -> Vec<String> {
+    rig.objects(cluster, "pods").unwrap_or_default().into_keys().collect()
+}
+
+fn dumps_loaded(rig: &Rig) -> Result<(), String> {
+    rig.with_fleet(async |fleet| fleet.dumps_loaded().await).map_err(|error| error.to_string())
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_cluster_that_leaves_the_flags_is_kept_until_it_is_forgotten() {
+    let widgets = Widgets::with("leaving", 1);
+    let mut rig = Rig::ready(&widgets.name, plane().context(MAIN));
+    let refusal = rig.with_fleet(async |fleet| fleet.forget(MAIN, false).await).unwrap_err().to_string();
+    assert!(refusal.contains("remove it from the flags"), "{refusal}");
+
+    rig.try_start(Vec::new()).unwrap();
+    assert_eq!(rig.status(MAIN).state, ClusterState::Detached);
+    assert_eq!((rig.type_status(&widgets.name).unwrap().state, rig.keys(&widgets).len()), (TypeState::Synced, 1));
+    assert!(rig.with_fleet(async |fleet| fleet.resync(MAIN).await).unwrap_err().to_string().contains("detached"));
+
+    rig.with_fleet(async |fleet| fleet.forget(MAIN, false).await).unwrap();
+    assert!(rig.cluster_names().is_empty() && rig.stored().is_empty() && rig.objects(MAIN, &widgets.name).is_none());
+    assert_eq!(rig.history(), ["created w0 (Baseline)", "deleted w0 (Relist)"]);
+    let refusal = rig.with_fleet(async |fleet| fleet.forget(MAIN, false).await).unwrap_err().to_string();
+    assert!(refusal.contains("no cluster called \"main\""), "{refusal}");
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn contexts_with_any_name_are_synced_apart() {
+    let mut rig = Rig::new("namespaces");
+    rig.start(&["arn:aws:eks:eu-west-1:1:cluster/prod", "admin@prod", "admin-prod"].map(|name| plane().context(name)));
+    assert_eq!(rig.cluster_names().len(), 3);
+    for name in rig.cluster_names() {
+        rig.wait_until_ready(&name);
+        assert!(rig.objects(&name, "namespaces").unwrap().contains_key("default"));
+    }
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_resync_lists_again_and_mends_what_a_watch_missed() {
+    let (widgets, proxy) = (Widgets::with("resync", 2), FaultProxy::start(plane()));
+    let rig = Rig::ready(&widgets.name, proxy.context(MAIN));
+    assert_eq!(proxy.silence(is_watch), 1);
+    widgets.delete("w0");
+    rig.with_fleet(async |fleet| fleet.resync(MAIN).await).unwrap();
+    eventually("it is listed again", || proxy.count(is_list) == 2);
+    rig.wait_until_ready(MAIN);
+    assert_eq!(rig.history()[2..], ["deleted w0 (Relist)"]);
+}
+
+#[test]
+fn a_broken_dump_is_fatal_only_when_there_is_no_earlier_load_to_serve() {
+    let mut rig = Rig::new("");
+    rig.replace_file("dump.json", "{\"kind\":");
+    rig.try_start(vec![snapshot(&rig, MAIN)]).unwrap();
+    assert!(dumps_loaded(&rig).unwrap_err().contains("dump.json"));
+    assert!(rig.stored().is_empty());
+
+    write_dump(&rig, "first");
+    rig.try_start(vec![snapshot(&rig, MAIN)]).unwrap();
+    assert_eq!((dumps_loaded(&rig), rig.status(MAIN).state), (Ok(()), ClusterState::Ready));
+
+    rig.replace_file("dump.json", "{\"kind\":");
+    rig.try_start(vec![snapshot(&rig, MAIN)]).unwrap();
+    assert_eq!((dumps_loaded(&rig), pods(&rig, MAIN)), (Ok(()), vec!["default/first".to_owned()]));
+    rig.wait_until_down(MAIN, "dump.json");
+    assert!(rig.log().contains("keeps its earlier contents") && rig.type_status("pods").is_some());
+
+    write_dump(&rig, "second");
+    rig.with_fleet(async |fleet| fleet.resync(MAIN).await).unwrap();
+    rig.wait_until_ready(MAIN);
+    assert_eq!(pods(&rig, MAIN), ["default/second"]);
+}
+
+#[test]
+fn two_sources_cannot_claim_one_name() {
+    let mut rig = Rig::new("");
+    write_dump(&rig, "web");
+    // It names no cluster, so nothing is ever contacted.
+    let kubeconfig = rig.folder.write("kubeconfig", "contexts: [{name: main, context: {cluster: absent}}]");
+    let both = sources_in(&kubeconfig).into_iter().chain([snapshot(&rig, MAIN)]).collect();
+    let refusal = rig.try_start(both).unwrap_err().to_string();
+    assert!(refusal.starts_with("the context \"main\" and the snapshot "), "{refusal}");
+
+    rig.try_start(vec![snapshot(&rig, MAIN)]).unwrap();
+    dumps_loaded(&rig).unwrap();
+    let refusal = rig.try_start(sources_in(&kubeconfig)).unwrap_err().to_string();
+    assert!(refusal.contains("from a snapshot") && refusal.contains("`portolan clusters forget main`"), "{refusal}");
+    assert_eq!(pods(&rig, MAIN), ["default/web"]);
+
+    rig.try_start(Vec::new()).unwrap();
+    rig.with_fleet(async |fleet| fleet.forget(MAIN, true).await).unwrap();
+    rig.try_start(sources_in(&kubeconfig)).unwrap();
+    rig.wait_until_down(MAIN, "the kubeconfig has no cluster called \"absent\"");
+}
+
+#[test]
+fn the_sample_fleet_vanishes_when_it_is_not_asked_for_and_frees_its_names() {
+    let mut rig = Rig::new("");
+    rig.try_start(Source::demo()).unwrap();
+    dumps_loaded(&rig).unwrap();
+    let names = rig.cluster_names();
+    assert!(names.len() == 3 && names.iter().all(|name| !pods(&rig, name).is_empty()));
+
+    write_dump(&rig, "mine");
+    rig.try_start(vec![snapshot(&rig, &names[0])]).unwrap();
+    dumps_loaded(&rig).unwrap();
+    assert_eq!((rig.cluster_names().len(), rig.stored().len()), (1, 1));
+    assert_eq!((pods(&rig, &names[0]), pods(&rig, &names[1])), (vec!["default/mine".to_owned()], Vec::new()));
+}

@@ -1,0 +1,13 @@
+//! Syncs real control planes into a real store, and holds the copy to the clusters' own lists.
+//!
+//! Most tests share one control plane, in which each has a custom type of its own.
+
+mod cluster;
+mod credentials;
+mod data;
+mod discovery;
+mod fleet;
+mod network;
+mod restarts;
+mod rig;
+mod rights;
