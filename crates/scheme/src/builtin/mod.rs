@@ -25,7 +25,7 @@ pub fn builtin_types() -> impl Iterator<Item = ResourceType> {
     types.into_iter().map(|each| (**each).clone())
 }
 
-/// Whether Kubernetes itself defines the group. A `.k8s.io` suffix does not tell: `gateway.networking.k8s.io` is custom.
+/// Whether Kubernetes itself defines the group. Its suffix does not tell: `gateway.networking.k8s.io` is custom.
 pub fn is_builtin_group(group: &str) -> bool {
     const WITHOUT_LISTABLE_KINDS: [&str; 4] =
         ["admission.k8s.io", "authentication.k8s.io", "authorization.k8s.io", "imagepolicy.k8s.io"];

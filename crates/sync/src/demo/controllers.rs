@@ -48,8 +48,8 @@ impl Builder<'_> {
         let deployment = self.add(age, merged(base, details));
 
         let revisions = [
-            (1, &workload.previous_image, old, None, rollout + 9 * DAY),
-            (2, &workload.image, new, workload.trouble, rollout),
+            ("1", &workload.previous_image, old, None, rollout + 9 * DAY),
+            ("2", &workload.image, new, workload.trouble, rollout),
         ];
         for (revision, image, count, trouble, age) in revisions {
             let hash = self.suffix(image, 9);
@@ -57,7 +57,7 @@ impl Builder<'_> {
             let template = merged(self.template(workload, image), json!({"metadata": {"labels": labels}}));
             let ready = if trouble.is_some() { 0 } else { count };
             let details = json!({
-                "metadata": {"labels": labels, "annotations": {"deployment.kubernetes.io/revision": revision.to_string()}},
+                "metadata": {"labels": labels, "annotations": {"deployment.kubernetes.io/revision": revision}},
                 "spec": {"replicas": count, "selector": {"matchLabels": labels}},
                 "status": {"replicas": count, "readyReplicas": ready, "availableReplicas": ready},
             });
@@ -170,7 +170,8 @@ impl Builder<'_> {
             let name = format!("{}-{}", workload.name, 29_520_000 - run * period);
             let outcome = match trouble {
                 Some(_) => {
-                    json!({"failed": 1, "conditions": [self.condition("Failed", true, "BackoffLimitExceeded", age - RUN)]})
+                    let condition = self.condition("Failed", true, "BackoffLimitExceeded", age - RUN);
+                    json!({"failed": 1, "conditions": [condition]})
                 }
                 None => json!({
                     "succeeded": 1, "completionTime": self.ago(age - RUN),

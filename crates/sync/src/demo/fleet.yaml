@@ -168,6 +168,11 @@ objects:
       - {name: Percent, type: integer, jsonPath: .spec.percent}
       - {name: Age, type: date, jsonPath: .metadata.creationTimestamp}
   status: {acceptedNames: *names, storedVersions: [v1], conditions: [{type: Established, status: "True"}]}
-- {<<: *flag, metadata: {name: gift-cards, namespace: shop, labels: {team: checkout}}, spec: {enabled: true, percent: 100}}
-- {<<: *flag, metadata: {name: visual-search, namespace: shop, labels: {team: discovery}}, spec: {enabled: false, percent: 0}}
-- {<<: *flag, metadata: {name: instant-refunds, namespace: payments, labels: {team: payments}}}
+- <<: *flag
+  metadata: {name: gift-cards, namespace: shop, labels: {team: checkout}}
+  spec: {enabled: true, percent: 100}
+- <<: *flag
+  metadata: {name: visual-search, namespace: shop, labels: {team: discovery}}
+  spec: {enabled: false, percent: 0}
+- <<: *flag
+  metadata: {name: instant-refunds, namespace: payments, labels: {team: payments}}

@@ -36,7 +36,8 @@ impl Builder<'_> {
                 let silence = json!({"status": "Unknown", "message": "Kubelet stopped posting node status."});
                 merged(self.condition(kind, false, "NodeStatusUnknown", OUTAGE), silence)
             });
-            let taints = ["NoSchedule", "NoExecute"].map(|effect| json!({"key": "node.kubernetes.io/unreachable", "effect": effect, "timeAdded": self.ago(OUTAGE)}));
+            let taint = json!({"key": "node.kubernetes.io/unreachable", "timeAdded": self.ago(OUTAGE)});
+            let taints = ["NoSchedule", "NoExecute"].map(|effect| merged(taint.clone(), json!({"effect": effect})));
             let node =
                 self.add(age, merged(node, json!({"spec": {"taints": taints}, "status": {"conditions": unknown}})));
             let message = format!("Node {} status is now: NodeNotReady", self.node_name(index));

@@ -142,13 +142,15 @@ impl Builder<'_> {
             |reason: &str, message: &str| json!({"state": {"waiting": {"reason": reason, "message": message}}});
         let ended = |reason: &str, code: u8, started: i64, lasted: i64| {
             json!({"terminated": {
-                "reason": reason, "exitCode": code, "startedAt": self.ago(started), "finishedAt": self.ago(started - lasted),
+                "reason": reason, "exitCode": code,
+                "startedAt": self.ago(started), "finishedAt": self.ago(started - lasted),
             }})
         };
         match pod.trouble {
             Some(Trouble::CrashLoop) => {
                 let message = format!("Back-off restarting failed container {} in pod {}", workload.name, pod.name);
-                let restarts = json!({"restartCount": pod.age / 6 + self.pick(&pod.name, 9), "lastState": ended("Error", 1, 3, 1)});
+                let count = pod.age / 6 + self.pick(&pod.name, 9);
+                let restarts = json!({"restartCount": count, "lastState": ended("Error", 1, 3, 1)});
                 ("Running", Some(merged(waiting("CrashLoopBackOff", &message), restarts)), Some(("BackOff", message)))
             }
             Some(Trouble::ImagePull) => {

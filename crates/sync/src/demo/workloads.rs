@@ -56,7 +56,8 @@ impl Builder<'_> {
             return;
         }
         let base = json!({"apiVersion": format!("{RBAC}/v1"), "metadata": {"name": name, "labels": workload.labels()}});
-        let role = json!({"kind": "ClusterRole", "rules": [{"apiGroups": [""], "resources": reads, "verbs": ["get", "list", "watch"]}]});
+        let rule = json!({"apiGroups": [""], "resources": reads, "verbs": ["get", "list", "watch"]});
+        let role = json!({"kind": "ClusterRole", "rules": [rule]});
         let binding = json!({
             "kind": "ClusterRoleBinding", "roleRef": {"apiGroup": RBAC, "kind": "ClusterRole", "name": name},
             "subjects": [{"kind": "ServiceAccount", "name": name, "namespace": namespace}],

@@ -12,7 +12,9 @@ pub(crate) enum DumpError {
     Missing(PathBuf),
     #[error("{} cannot be read: {cause}", .path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{} is a pipe, and could not be copied to a temporary file: {cause}; set TMPDIR to a folder with room", .path.display())]
+    #[error("the pipe {} gave nothing; its command failed, or it has been read once already", .0.display())]
+    EmptyPipe(PathBuf),
+    #[error("the pipe {} cannot be copied to a file: {cause}; set TMPDIR to a folder with room", .path.display())]
     Spool { path: PathBuf, cause: io::Error },
     #[error("{place}: {problem}")]
     Broken { place: Place, problem: Problem },

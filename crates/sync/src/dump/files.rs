@@ -128,6 +128,9 @@ fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
 /// A pipe can be read only once. The copy has no name, so it goes with the process however that ends.
 fn spool(path: &Path) -> Result<File, DumpError> {
     let mut pipe = File::open(path).map_err(|cause| DumpError::unreadable(path, cause))?;
-    let copy = tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|_| copy));
-    copy.map_err(|cause| DumpError::Spool { path: path.to_owned(), cause })
+    let copy = tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|size| (copy, size)));
+    match copy.map_err(|cause| DumpError::Spool { path: path.to_owned(), cause })? {
+        (_, 0) => Err(DumpError::EmptyPipe(path.to_owned())),
+        (copy, _) => Ok(copy),
+    }
 }

@@ -49,7 +49,7 @@ struct DefinedVersion {
 }
 
 impl Definition {
-    /// Reads the `spec` of `apiextensions.k8s.io/v1`, or of `v1beta1`, which may have one version and one set of columns.
+    /// Reads the `spec` of a `v1` CRD, or of a `v1beta1` one, which may have one version and one set of columns.
     pub(super) fn read(spec: Json<'_>) -> Option<Self> {
         let text = |value: Json<'_>| value.str_or_empty().into_owned();
         let [group, names, scope, version, versions, shared_columns] =

@@ -10,8 +10,16 @@ use crate::dump::error::Flaw;
 use crate::dump::text::{CHUNK_BYTES, Text};
 use crate::dump::walk::{Format, Visitor, walk};
 
-const YAML_LIST: &str = "apiVersion: v1\nitems:\n- apiVersion: v1\n  kind: Pod\n  metadata: {name: a, namespace: shop}\n\
-                         - apiVersion: v1\n  kind: Pod\n  metadata: {name: b, namespace: shop}\nkind: List\n";
+const YAML_LIST: &str = "apiVersion: v1
+items:
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: a, namespace: shop}
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: b, namespace: shop}
+kind: List
+";
 
 /// Each must load as the Pods `a` and `b`, with nothing to report.
 async fn check_all<T: AsRef<[u8]>>(files: impl IntoIterator<Item = T>) {
@@ -128,9 +136,13 @@ async fn a_pipe_is_read_like_a_file() {
     let bench = Bench::new().await;
     let pipe = bench.path("pipe");
     assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    let writer = std::thread::spawn(move || fs::write(pipe, gzip(YAML_LIST)).unwrap());
-    bench.load_path("pipe").await.unwrap();
-    writer.join().unwrap();
+    let load = async |content: Vec<u8>| {
+        let pipe = pipe.clone();
+        std::thread::spawn(move || fs::write(pipe, content).unwrap());
+        bench.load_path("pipe").await
+    };
+    load(gzip(YAML_LIST)).await.unwrap();
+    assert!(load(Vec::new()).await.unwrap_err().starts_with("the pipe pipe gave nothing"));
     assert_eq!(bench.names(), ["pods shop/a", "pods shop/b"]);
 }
 

@@ -39,8 +39,8 @@ async fn values_mean_what_they_mean_to_kubectl() {
 
 #[tokio::test]
 async fn anchors_reach_from_one_item_to_another() {
-    let list = "kind: List\nitems:\n- &pod\n  apiVersion: v1\n  kind: Pod\n  metadata: &meta {name: a, namespace: shop}\n\
-                - <<: *pod\n  metadata: {<<: *meta, name: b}\n- *pod\n";
+    let list = "kind: List\nitems:\n- &pod\n  apiVersion: v1\n  kind: Pod\n  \
+                metadata: &meta {name: a, namespace: shop}\n- <<: *pod\n  metadata: {<<: *meta, name: b}\n- *pod\n";
     assert_eq!(Bench::with(list).await.names(), ["pods shop/a", "pods shop/b"]);
 }
 
