@@ -68,6 +68,8 @@ pub(crate) enum Problem {
     NotText,
     #[error("this is kubectl's output for people; run `kubectl get` with `-o json` or `-o yaml`")]
     ForPeople,
+    #[error("this is a Markdown code block; remove the lines with ```")]
+    Markdown,
     #[error("this is an error from an API server ({0}), in place of objects; fetch it again, or remove it")]
     Status(String),
     #[error("{0}")]

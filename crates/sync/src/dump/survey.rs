@@ -71,10 +71,12 @@ fn read<'a>(
     let fail = |flaw: Flaw| Err(flaw.in_file(&file.path));
     let text = match Text::open(file.open()?) {
         Ok(text) if !file.must_parse && !text.starts_like_objects() => return Ok(None),
-        Ok(text) if text.starts_like_output_for_people() => return fail(Problem::ForPeople.into()),
         Ok(text) => text,
         Err(flaw) => return if file.must_parse { fail(flaw) } else { Ok(None) },
     };
+    if let Some(mistake) = text.obvious_mistake() {
+        return fail(mistake.into());
+    }
     let attempt = |text, format| {
         let mut findings = Findings::new(cancelled);
         let outcome = walk(text, format, rules, &mut findings);

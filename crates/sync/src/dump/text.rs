@@ -61,10 +61,16 @@ impl Text {
         ["{", "[", "apiVersion:", "kind:", "items:", "metadata:"].iter().any(|start| line.starts_with(start.as_bytes()))
     }
 
-    /// Whether it is a table from `kubectl get`, or the output of `kubectl describe`.
-    pub(super) fn starts_like_output_for_people(&self) -> bool {
-        let starts = ["NAME  ", "NAMESPACE  ", "LAST SEEN  ", "Name:   "];
-        starts.iter().any(|start| self.first_line().starts_with(start.as_bytes()))
+    /// What the YAML parser would explain badly: a table, the output of `kubectl describe`, or a paste.
+    pub(super) fn obvious_mistake(&self) -> Option<Problem> {
+        let starts_with = |start: &str| self.first_line().starts_with(start.as_bytes());
+        if ["NAME  ", "NAMESPACE  ", "LAST SEEN  ", "Name:   "].into_iter().any(starts_with) {
+            return Some(Problem::ForPeople);
+        }
+        if starts_with("//") || starts_with("/*") {
+            return Some(Problem::Json("invalid JSON: it starts with a comment; remove that".to_owned()));
+        }
+        starts_with("```").then_some(Problem::Markdown)
     }
 
     fn first_line(&self) -> &[u8] {

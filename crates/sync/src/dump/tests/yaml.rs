@@ -17,6 +17,10 @@ pub(super) const MEANINGS: &[(&str, &str)] = &[
     ("[!!str 1, !!int '1', !!float 1, !!binary aGk=, !own 12, ! 12]", r#"["1",1,1,"hi","12","12"]"#),
     ("{1: a, yes: b, 0x10: c, '<<': d, twice: 1, twice: 2}", r#"{"1":"a","true":"b","16":"c","<<":"d","twice":2}"#),
     ("[&m {a: 1, b: 2}, {a: 0, <<: *m, b: 3}, {<<: [{a: 5}, *m]}]", r#"[{"a":1,"b":2},{"a":1,"b":3},{"a":5,"b":2}]"#),
+    (
+        "\n  quoted: 'a\u{2028}    b'\n  block: |\n    a\u{2029}     b\n",
+        r#"{"quoted":"a\u2028b","block":"a\u2029 b\n"}"#,
+    ),
     ("[&s text, *s, &l [*s], {*s : *l}]", r#"["text","text",["text"],{"text":["text"]}]"#),
     (
         "\n  kept: |\n    1\n  folded: >-\n    a\n    b\n  empty:\n  last: |\n    end",

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use portolan_model::json::{Json, JsonKind, push_string};
-use serde_saphyr::granit_parser::{BufferedInput, ErrorKind, Event, Options, Parser, ScalarStyle, ScanError};
+use serde_saphyr::granit_parser::{BufferedInput, ErrorKind, Event, Marker, Options, Parser, ScalarStyle, ScanError};
 
 use super::error::{Flaw, Problem};
 use super::text::{CHUNK_BYTES, Chunks, Text};
@@ -84,10 +84,10 @@ impl YamlAsJson {
         }
     }
 
-    fn event(&mut self, event: Event<'_>, line: u64, out: &mut Vec<u8>) -> Result<(), Problem> {
+    fn event(&mut self, event: Event<'_>, start: Marker, out: &mut Vec<u8>) -> Result<(), Problem> {
         let is_element = matches!(self.open.last(), None | Some(Collection::FlowingSequence { .. }));
         if is_element && event.is_node() {
-            self.start_element(line, out);
+            self.start_element(start.line() as u64, out);
         }
         match event {
             Event::DocumentEnd => {
@@ -101,6 +101,7 @@ impl YamlAsJson {
                     *next = Awaited::Merge;
                 }
                 _ => {
+                    let text = scalar::without_stray_indentation(text, style, start.col())?;
                     let json = scalar::to_json(&text, style, tag.as_deref())?;
                     self.hold(json.len())?;
                     self.complete(json, anchor, out)?;
@@ -256,8 +257,7 @@ impl Chunks for YamlAsJson {
                 return Err(flaw);
             }
             let Some((event, span)) = parsed.transpose().map_err(describe)? else { break };
-            let line = span.start.line() as u64;
-            self.event(event, line, out).map_err(|problem| problem.at(line))?;
+            self.event(event, span.start, out).map_err(|problem| problem.at(span.start.line() as u64))?;
         }
         Ok(())
     }

@@ -2,11 +2,40 @@
 //!
 //! kubectl follows YAML 1.1 for the most part: `yes` is true and `0644` is octal. Times stay strings.
 
+use std::borrow::Cow;
+
 use base64::Engine;
 use portolan_model::json::push_string;
 use serde_saphyr::granit_parser::{ScalarStyle, Tag};
 
 use crate::dump::error::Problem;
+
+/// To kubectl U+2028 and U+2029 end a line, so it indents what follows them. The parser takes that for content.
+pub(super) fn without_stray_indentation(
+    text: Cow<'_, str>,
+    style: ScalarStyle,
+    column: usize,
+) -> Result<Cow<'_, str>, Problem> {
+    const SEPARATORS: [char; 2] = ['\u{2028}', '\u{2029}'];
+    if text.is_ascii() || style == ScalarStyle::DoubleQuoted || !text.contains(SEPARATORS) {
+        return Ok(text);
+    }
+    let mut lines = text.split_inclusive(SEPARATORS);
+    let mut mended = lines.next().unwrap_or_default().to_owned();
+    for line in lines {
+        let unindented = line.trim_start_matches(' ');
+        mended.push_str(match style {
+            ScalarStyle::SingleQuoted => unindented,
+            ScalarStyle::Literal if line.starts_with('\n') || line.starts_with(SEPARATORS) => line,
+            ScalarStyle::Literal if line.len() - unindented.len() >= column => &line[column..],
+            // The value ended there for kubectl, and the parser has taken in what came next.
+            _ => {
+                return Err(Problem::Yaml("U+2028 or U+2029 is used to end a line; write the dump as JSON".to_owned()));
+            }
+        });
+    }
+    Ok(Cow::Owned(mended))
+}
 
 pub(super) fn to_json(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<String, Problem> {
     let invalid = |what: &str| Problem::Yaml(what.to_owned());
