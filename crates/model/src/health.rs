@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
 use parking_lot::RwLock;
 
-use crate::{ClusterName, ObjectKey, Partition, ResourceType};
+use crate::{ClusterName, ObjectKey, Partition, ResourceType, Revision};
 
 /// Who asked for a cluster. Two origins cannot claim one name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,8 +41,27 @@ pub enum ClusterState {
     Down {
         reason: String,
     },
+    /// Its PediaCluster asks for no sync just now. What is stored is served.
+    Paused,
     /// Stored, but no longer named by any flag.
     Detached,
+}
+
+/// The verdict on a PediaCluster's present spec. Clusters of other origins are always valid.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Validation {
+    Valid { warning: Option<String> },
+    InvalidConfig(String),
+    InvalidSyncResources(String),
+}
+
+impl Validation {
+    pub fn problem(&self) -> Option<&str> {
+        match self {
+            Self::Valid { .. } => None,
+            Self::InvalidConfig(problem) | Self::InvalidSyncResources(problem) => Some(problem),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -73,6 +93,8 @@ pub struct TypeStatus {
 #[derive(Debug, Clone)]
 pub struct ClusterStatus {
     pub origin: ClusterOrigin,
+    pub labels: BTreeMap<String, String>,
+    pub validation: Validation,
     /// The API server's URL, or the dump's path.
     pub endpoint: String,
     /// The API server's `gitVersion`.
@@ -90,29 +112,53 @@ pub struct ClusterStatus {
 impl ClusterStatus {
     pub fn new(origin: ClusterOrigin, endpoint: String, state: ClusterState) -> Self {
         let (since, types, problems) = (Timestamp::now(), BTreeMap::new(), Vec::new());
-        Self { origin, endpoint, server_version: None, state, since, current_at: None, types, problems }
+        let (labels, validation) = (BTreeMap::new(), Validation::Valid { warning: None });
+        Self {
+            origin,
+            labels,
+            validation,
+            endpoint,
+            server_version: None,
+            state,
+            since,
+            current_at: None,
+            types,
+            problems,
+        }
     }
 }
 
 /// Every known cluster. Clones share one table; keep the closures short, as they run under its lock.
 #[derive(Debug, Clone, Default)]
-pub struct FleetStatus(Arc<RwLock<BTreeMap<ClusterName, ClusterStatus>>>);
+pub struct FleetStatus {
+    clusters: Arc<RwLock<BTreeMap<ClusterName, ClusterStatus>>>,
+    labelled_at: Arc<AtomicU64>,
+}
 
 impl FleetStatus {
     pub fn read<T>(&self, look: impl FnOnce(&BTreeMap<ClusterName, ClusterStatus>) -> T) -> T {
-        look(&self.0.read())
+        look(&self.clusters.read())
     }
 
     pub fn insert(&self, cluster: ClusterName, status: ClusterStatus) {
-        self.0.write().insert(cluster, status);
+        self.clusters.write().insert(cluster, status);
     }
 
     /// Does nothing when the cluster is gone.
     pub fn update<T>(&self, cluster: &str, change: impl FnOnce(&mut ClusterStatus) -> T) -> Option<T> {
-        self.0.write().get_mut(cluster).map(change)
+        self.clusters.write().get_mut(cluster).map(change)
     }
 
     pub fn remove(&self, cluster: &str) {
-        self.0.write().remove(cluster);
+        self.clusters.write().remove(cluster);
+    }
+
+    /// From this revision on, the clusters and their labels have been what they are now.
+    pub fn labelled_at(&self) -> Revision {
+        Revision(self.labelled_at.load(Ordering::SeqCst))
+    }
+
+    pub fn set_labelled_at(&self, revision: Revision) {
+        self.labelled_at.store(revision.0, Ordering::SeqCst);
     }
 }

@@ -17,7 +17,7 @@ mod resource_type;
 pub use change::{Change, Commit, Origin, Revision, Update};
 pub use codec::{Codec, CodecError};
 pub use field_path::{FieldPath, Scanner, SyntaxError};
-pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus};
+pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus, Validation};
 pub use ingest::{Ingest, IngestError, IngestRules, Pruning};
 pub use json::Json;
 pub use jsonpath::{JsonPath, JsonPathError};

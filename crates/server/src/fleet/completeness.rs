@@ -78,6 +78,7 @@ fn gaps(name: &ClusterName, status: &ClusterStatus, resources: &[&GroupResource]
     let as_of = || status.current_at.map_or_else(String::new, |time| format!("; the copy is from {time:.0}"));
     match &status.state {
         ClusterState::Down { reason } => return vec![format!("down{}: {reason}", as_of())],
+        ClusterState::Paused => return vec![format!("paused{}", as_of())],
         ClusterState::Detached => return vec![format!("detached, and no longer synced{}", as_of())],
         ClusterState::Loading | ClusterState::Ready => {}
     }
