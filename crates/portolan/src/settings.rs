@@ -109,7 +109,10 @@ fn values_of(value: Value, repeatable: bool) -> Result<Vec<String>> {
         Value::Null => Ok(Vec::new()),
         Value::Array(items) if repeatable => items.into_iter().map(scalar).collect(),
         Value::Object(pairs) if repeatable => {
-            pairs.into_iter().map(|(name, value)| Ok(format!("{name}={}", scalar(value)?))).collect()
+            let pair = |(name, value): (String, Value)| {
+                Ok(format!("{name}={}", values_of(value.clone(), value.is_object())?.join(",")))
+            };
+            pairs.into_iter().map(pair).collect()
         }
         other => Ok(vec![scalar(other)?]),
     }

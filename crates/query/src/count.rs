@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use compact_str::CompactString;
-use portolan_model::Quantity;
+use portolan_model::{FleetStatus, Quantity};
 
 use crate::options::split_list;
+use crate::selector::check_label_key;
 use crate::{Field, OptionError, Parameters, SearchError, Value};
 
 const MAX_FIELDS: usize = 16;
 const MAX_GROUPS: usize = 1_000_000;
+const CLUSTER_LABEL: &str = "cluster-label:";
 
 #[derive(Debug, Clone, Default)]
 pub struct Grouping {
@@ -52,8 +54,13 @@ impl Grouping {
             if spellings.len() > MAX_FIELDS {
                 return Err(OptionError::new(name, format!("there may be at most {MAX_FIELDS} fields")));
             }
-            let field =
-                |text: &str| Ok((text.to_owned(), Field::parse(text).map_err(|cause| OptionError::new(name, cause))?));
+            let field = |text: &str| {
+                let field = match text.strip_prefix(CLUSTER_LABEL).filter(|_| name == "by") {
+                    Some(key) => check_label_key(key).map(|()| Field::Cluster),
+                    None => Field::parse(text),
+                };
+                Ok((text.to_owned(), field.map_err(|cause| OptionError::new(name, cause))?))
+            };
             spellings.into_iter().map(field).collect()
         };
         let mut grouping = Self { by: fields("by")?, measures: Vec::new() };
@@ -62,6 +69,34 @@ impl Grouping {
             grouping.measures.extend(fields(aggregate.as_str())?.into_iter().map(measure));
         }
         Ok(grouping)
+    }
+
+    /// An engine counts `cluster-label:KEY` by cluster. This joins the groups of clusters with the same value.
+    pub fn merge_by_cluster_labels(&self, groups: Vec<Group>, fleet: &FleetStatus) -> Vec<Group> {
+        let labels: Vec<_> = self.by.iter().map(|(spelling, _)| spelling.strip_prefix(CLUSTER_LABEL)).collect();
+        if labels.iter().all(Option::is_none) {
+            return groups;
+        }
+        let clusters: BTreeMap<_, _> =
+            fleet.read(|all| all.iter().map(|(name, status)| (name.clone(), status.labels.clone())).collect());
+        let mut merged = Tally::new(self);
+        for Group { mut keys, count, measures } in groups {
+            for (key, label) in keys.iter_mut().zip(&labels) {
+                if let Some(label) = label {
+                    *key = key.take().and_then(|cluster| Some(clusters.get(cluster.as_str())?.get(*label)?.into()));
+                }
+            }
+            let (total, results) = merged.groups.entry(keys).or_insert_with(|| (0, vec![None; measures.len()]));
+            *total += count;
+            for ((measure, result), number) in self.measures.iter().zip(results).zip(measures) {
+                *result = result.iter().copied().chain(number).reduce(|left, right| match measure.aggregate {
+                    Aggregate::Sum => left.saturating_add(right),
+                    Aggregate::Min => left.min(right),
+                    Aggregate::Max => left.max(right),
+                });
+            }
+        }
+        merged.finish().1
     }
 
     /// What [`Tally::add`] needs the values of, in order.

@@ -3,6 +3,7 @@
 //! Knows nothing of storage or HTTP. An engine may narrow a search however it can do exactly, and leaves
 //! the rest to [`Filter::matches`], [`Order`] and [`Tally`].
 
+mod cluster_selector;
 mod count;
 mod field;
 mod filter;
@@ -13,6 +14,7 @@ mod selector;
 mod subject;
 mod words;
 
+pub use cluster_selector::{ClusterSelector, parse_label_set};
 pub use count::{Aggregate, Group, Grouping, Measure, Tally};
 pub use field::{Field, Value};
 pub use filter::{Filter, NameSet, Owner, OwnerRoot, OwnerSet};

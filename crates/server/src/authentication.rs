@@ -1,32 +1,72 @@
-//! Who is asking, from a bearer token.
+//! Who is asking: from the host's front proxy, or from a bearer token.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use portolan_query::Scope;
 use ring::digest;
 
+use crate::Api;
 use crate::error::ApiError;
+use crate::host::Peer;
 
-const ADMINISTRATORS: &str = "system:masters";
+pub(crate) const ADMINISTRATORS: &str = "system:masters";
+const AUTHENTICATED: &str = "system:authenticated";
+const UNAUTHENTICATED: &str = "system:unauthenticated";
 
-pub(crate) struct User {
-    name: String,
-    groups: Vec<String>,
+#[derive(Debug, Clone, Default)]
+pub struct User {
+    pub name: String,
+    pub uid: String,
+    pub groups: Vec<String>,
+    pub extra: BTreeMap<String, Vec<String>>,
 }
 
 impl User {
-    pub(crate) fn authorize(&self) -> Result<Scope, ApiError> {
-        if self.groups.iter().any(|group| group == ADMINISTRATORS) {
-            return Ok(Scope::Everything);
+    /// Adds the group that Kubernetes gives to everyone who is not anonymous.
+    pub(crate) fn authenticated(name: String, uid: String, mut groups: Vec<String>) -> Self {
+        if name != "system:anonymous" && !groups.iter().any(|group| group == AUTHENTICATED || group == UNAUTHENTICATED)
+        {
+            groups.push(AUTHENTICATED.into());
         }
-        Err(ApiError::forbidden(format!(
-            "user {:?} may not read from this server: only the group {ADMINISTRATORS} may",
-            self.name
-        )))
+        Self { name, uid, groups, extra: BTreeMap::new() }
     }
+
+    pub(crate) fn is_administrator(&self) -> bool {
+        self.groups.iter().any(|group| group == ADMINISTRATORS)
+    }
+}
+
+pub(crate) struct Caller {
+    pub(crate) user: Arc<User>,
+    /// The request came through the host's aggregation layer.
+    pub(crate) is_proxied: bool,
+}
+
+/// Removes the credential from `headers`, so that nothing later can pass it on.
+pub(crate) async fn authenticate(api: &Api, peer: &Peer, headers: &mut HeaderMap) -> Result<Caller, ApiError> {
+    let token = take_token(headers);
+    let proxy = api.delegate.as_ref().and_then(|delegate| delegate.front_proxy()).filter(|proxy| peer.is(proxy));
+    let proxied = proxy.and_then(|proxy| proxy.user(headers)).map(Arc::new);
+    let is_proxied = proxied.is_some();
+    let user = match (proxied.or_else(|| api.tokens.user_of(token.as_deref()?)), &token, &api.delegate) {
+        (None, Some(token), Some(delegate)) => delegate.user_of(token).await?,
+        (user, _, _) => user,
+    };
+    let user = user.ok_or_else(|| {
+        ApiError::unauthorized("give a valid bearer token, such as the one in the data folder's kubeconfig")
+    })?;
+    if headers.keys().any(|name| name.as_str().starts_with("impersonate-")) {
+        return Err(ApiError::bad_request("this server does not impersonate; leave out --as"));
+    }
+    Ok(Caller { user, is_proxied })
+}
+
+fn take_token(headers: &mut HeaderMap) -> Option<String> {
+    let header = headers.remove(AUTHORIZATION)?;
+    let (scheme, token) = header.to_str().ok()?.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim().to_owned())
 }
 
 /// Holds only hashes, so a lookup's time says nothing about any token.
@@ -40,13 +80,14 @@ pub struct TokenFileError {
     problem: &'static str,
 }
 
-fn hash(token: &str) -> Vec<u8> {
+pub(crate) fn hash(token: &str) -> Vec<u8> {
     digest::digest(&digest::SHA256, token.as_bytes()).as_ref().to_vec()
 }
 
 impl Tokens {
     pub fn add_administrator(&mut self, token: &str) {
-        self.0.insert(hash(token), Arc::new(User { name: "admin".into(), groups: vec![ADMINISTRATORS.into()] }));
+        let user = User::authenticated("admin".into(), String::new(), vec![ADMINISTRATORS.into()]);
+        self.0.insert(hash(token), Arc::new(user));
     }
 
     /// Reads kube-apiserver's format: `token,user,uid` and optionally `"group1,group2"` on each line.
@@ -74,27 +115,16 @@ impl Tokens {
                 return Err(error("the token and the user cannot be empty"));
             }
             let groups = groups.split(',').map(str::trim).filter(|group| !group.is_empty()).map(String::from).collect();
-            if tokens.0.insert(hash(token), Arc::new(User { name: name.into(), groups })).is_some() {
+            let user = User::authenticated(name.into(), record.get(2).unwrap_or_default().into(), groups);
+            if tokens.0.insert(hash(token), Arc::new(user)).is_some() {
                 return Err(error("an earlier line has the same token"));
             }
         }
         Ok(tokens)
     }
 
-    /// Removes the credential from `headers`, so that nothing later can pass it on.
-    pub(crate) fn authenticate(&self, headers: &mut HeaderMap) -> Result<Arc<User>, ApiError> {
-        let header = headers.remove(AUTHORIZATION);
-        let credential = header.as_ref().and_then(|header| header.to_str().ok()?.trim().split_once(' '));
-        let token =
-            credential.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-        let user = token.and_then(|token| self.0.get(&hash(token))).cloned();
-        let user = user.ok_or_else(|| {
-            ApiError::unauthorized("give a valid bearer token, such as the one in the data folder's kubeconfig")
-        })?;
-        if headers.keys().any(|name| name.as_str().starts_with("impersonate-")) {
-            return Err(ApiError::bad_request("this server does not impersonate; leave out --as"));
-        }
-        Ok(user)
+    fn user_of(&self, token: &str) -> Option<Arc<User>> {
+        self.0.get(&hash(token)).cloned()
     }
 }
 
@@ -102,18 +132,18 @@ impl Tokens {
 mod tests {
     use super::*;
 
-    fn scope(tokens: &Tokens, header: &str) -> Result<Scope, u16> {
+    fn is_administrator(tokens: &Tokens, header: &str) -> Option<bool> {
         let mut headers = HeaderMap::from_iter([(AUTHORIZATION, header.parse().unwrap())]);
-        tokens.authenticate(&mut headers).and_then(|user| user.authorize()).map_err(|error| error.code.as_u16())
+        Some(tokens.user_of(&take_token(&mut headers)?)?.is_administrator())
     }
 
     #[test]
-    fn only_administrators_are_let_in() {
+    fn a_bearer_token_gives_the_user_and_groups_of_its_line() {
         let tokens = Tokens::parse("# staff\r\nroot,ops,1,\"dev, system:masters\"\r\n\r\nguest,dev,2,,\r\n").unwrap();
-        assert_eq!(scope(&tokens, "bearer root"), Ok(Scope::Everything));
-        assert_eq!(scope(&tokens, "Bearer guest"), Err(403));
+        assert_eq!(is_administrator(&tokens, "bearer root"), Some(true));
+        assert_eq!(is_administrator(&tokens, "Bearer guest"), Some(false));
         for header in ["Bearer other", "Bearer ", "Basic root", "root"] {
-            assert_eq!(scope(&tokens, header), Err(401), "{header}");
+            assert_eq!(is_administrator(&tokens, header), None, "{header}");
         }
     }
 

@@ -10,7 +10,10 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use portolan_query::Parameters;
 
+use crate::authentication::authenticate;
+use crate::authorization::{Action, authorize};
 use crate::error::ApiError;
+use crate::host::{Peer, aggregator};
 use crate::reply::{self, Body, Reply, Warnings};
 use crate::request::Call;
 use crate::route::Route;
@@ -19,10 +22,10 @@ use crate::{Api, control, discovery, fleet, health};
 /// Clients send these with any request, and they ask for nothing that changes an answer.
 const HARMLESS_PARAMETERS: [&str; 5] = ["timeout", "timeoutSeconds", "pretty", "hash", "allowWatchBookmarks"];
 
-pub(crate) async fn handle(api: &Arc<Api>, request: Request<Incoming>) -> Response<Body> {
+pub(crate) async fn handle(api: &Arc<Api>, peer: &Peer, request: Request<Incoming>) -> Response<Body> {
     let (gzip, warnings) = (reply::accepts_gzip(request.headers()), Warnings::default());
     // The timeout covers the search, but not the streaming of its answer or of a watch.
-    let answer = tokio::time::timeout(api.limits.search_time, answer(api, request, warnings.clone()));
+    let answer = tokio::time::timeout(api.limits.search_time, answer(api, peer, request, warnings.clone()));
     let reply = match AssertUnwindSafe(answer).catch_unwind().await {
         Ok(Ok(result)) => result.unwrap_or_else(|error| Reply::error(&error)),
         Ok(Err(_)) => {
@@ -36,7 +39,12 @@ pub(crate) async fn handle(api: &Arc<Api>, request: Request<Incoming>) -> Respon
     reply.into_response(gzip, &warnings)
 }
 
-async fn answer(api: &Arc<Api>, request: Request<Incoming>, warnings: Warnings) -> Result<Reply, ApiError> {
+async fn answer(
+    api: &Arc<Api>,
+    peer: &Peer,
+    request: Request<Incoming>,
+    warnings: Warnings,
+) -> Result<Reply, ApiError> {
     let (mut request, body) = request.into_parts();
     let segments = Route::segments(request.uri.path());
     let segments: Vec<&str> = segments.iter().map(AsRef::as_ref).collect();
@@ -47,15 +55,20 @@ async fn answer(api: &Arc<Api>, request: Request<Incoming>, warnings: Warnings) 
         _ => {}
     }
 
-    let user = api.tokens.authenticate(&mut request.headers)?;
-    let scope = user.authorize()?;
+    let parameters = Parameters::parse(request.uri.query().unwrap_or(""));
+    let caller = authenticate(api, peer, &mut request.headers).await?;
+    let scope = authorize(api, &caller.user, || Action::of(&request.method, &segments, &parameters)).await?;
     if !api.sync.readiness().index_loaded {
         return Err(ApiError::unavailable("the index is loading; try again in a moment"));
     }
 
-    let parameters = Parameters::parse(request.uri.query().unwrap_or(""));
     let body = read_body(body, api.limits.max_request_bytes).await?;
-    let call = Call { method: request.method, headers: request.headers, parameters, body, scope, warnings };
+    let call = Call { method: request.method, headers: request.headers, parameters, body, caller, scope, warnings };
+    if call.caller.is_proxied
+        && let Some(reply) = aggregator::serve(&call, &segments, &route)
+    {
+        return reply;
+    }
     let reply = dispatch(api, &call, route).await?;
     for name in call.parameters.unread().filter(|name| !HARMLESS_PARAMETERS.contains(name)) {
         call.warnings.add(format!("the parameter {name:?} has no effect on this request"));

@@ -4,12 +4,14 @@
 //! as the text they are stored as.
 
 mod authentication;
+mod authorization;
 mod chain;
 mod control;
 mod discovery;
 mod error;
 mod fleet;
 mod health;
+mod host;
 mod listen;
 mod reply;
 mod request;
@@ -27,10 +29,12 @@ use portolan_query::{Search, SearchLimits};
 use portolan_store::Store;
 use tokio_util::sync::CancellationToken;
 
-pub use authentication::{TokenFileError, Tokens};
+pub use authentication::{TokenFileError, Tokens, User};
+pub use authorization::Action;
+pub use host::{AGGREGATED_APIS, FrontProxy, FrontProxyError, Host};
 pub use listen::serve;
 pub use route::FLEET_PATH;
-pub use tls::{Authority, LOCAL_SERVER_NAME, TlsError};
+pub use tls::{Authority, LOCAL_SERVER_NAME, TlsError, TlsSettings};
 
 /// What the server answers from.
 pub struct Services {
@@ -40,6 +44,8 @@ pub struct Services {
     pub status: FleetStatus,
     pub sync: Arc<dyn SyncControl>,
     pub tokens: Tokens,
+    /// Judges the tokens that are not ours, and the users who are not administrators.
+    pub host: Option<Arc<dyn Host>>,
     pub limits: Limits,
 }
 
@@ -50,6 +56,8 @@ pub struct Limits {
     pub max_request_bytes: usize,
     /// A watch ends when its client has taken nothing for this long.
     pub stalled_watch: Duration,
+    /// The host's aggregation layer takes a watch for a get, and aborts it after 60 s. So it ends before then.
+    pub aggregated_watch: Duration,
 }
 
 impl Default for Limits {
@@ -59,6 +67,7 @@ impl Default for Limits {
             search_time: Duration::from_secs(60),
             max_request_bytes: 3 << 20,
             stalled_watch: Duration::from_secs(30),
+            aggregated_watch: Duration::from_secs(50),
         }
     }
 }
@@ -87,6 +96,7 @@ pub struct Readiness {
 struct Api {
     services: Services,
     hub: Arc<watch::Hub>,
+    delegate: Option<host::Delegate>,
     stopping: CancellationToken,
 }
 

@@ -13,6 +13,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
+use crate::host::{Delegate, Peer};
 use crate::{Api, Services, chain, watch};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
@@ -24,7 +25,8 @@ const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 /// Runs until `stopping` is cancelled, and then gives open requests a moment to finish.
 pub async fn serve(listener: TcpListener, tls: rustls::ServerConfig, services: Services, stopping: CancellationToken) {
     let hub = Arc::new(watch::Hub::new(Arc::clone(&services.search), Arc::clone(&services.store)));
-    let api = Arc::new(Api { services, hub: Arc::clone(&hub), stopping: stopping.clone() });
+    let delegate = services.host.clone().map(Delegate::new);
+    let api = Arc::new(Api { services, delegate, hub: Arc::clone(&hub), stopping: stopping.clone() });
     let (acceptor, connections) = (TlsAcceptor::from(Arc::new(tls)), GracefulShutdown::new());
     let accept = async {
         loop {
@@ -49,9 +51,10 @@ pub async fn serve(listener: TcpListener, tls: rustls::ServerConfig, services: S
 async fn connection(socket: TcpStream, acceptor: TlsAcceptor, api: Arc<Api>, shutdown: Watcher) {
     _ = socket.set_nodelay(true);
     let Ok(Ok(stream)) = tokio::time::timeout(HANDSHAKE_TIME, acceptor.accept(socket)).await else { return };
+    let peer = Arc::new(Peer::new(stream.get_ref().1.peer_certificates().unwrap_or_default().to_vec()));
     let service = service_fn(move |request| {
-        let api = Arc::clone(&api);
-        async move { Ok::<_, Infallible>(chain::handle(&api, request).await) }
+        let (api, peer) = (Arc::clone(&api), Arc::clone(&peer));
+        async move { Ok::<_, Infallible>(chain::handle(&api, &peer, request).await) }
     });
     let mut builder = auto::Builder::new(TokioExecutor::new());
     builder.http1().timer(TokioTimer::new()).header_read_timeout(HEADER_TIME);

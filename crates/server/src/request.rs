@@ -4,6 +4,7 @@ use bytes::Bytes;
 use http::{HeaderMap, Method};
 use portolan_query::{Parameters, Scope, is_true};
 
+use crate::authentication::Caller;
 use crate::error::ApiError;
 use crate::reply::Warnings;
 
@@ -12,6 +13,7 @@ pub(crate) struct Call {
     pub(crate) headers: HeaderMap,
     pub(crate) parameters: Parameters,
     pub(crate) body: Bytes,
+    pub(crate) caller: Caller,
     pub(crate) scope: Scope,
     /// Sent with the reply, also when that is an error.
     pub(crate) warnings: Warnings,

@@ -7,12 +7,14 @@ use std::sync::Arc;
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
 };
-use rustls::ServerConfig;
-use rustls::crypto::CryptoProvider;
+use rustls::client::danger::HandshakeSignatureValid;
+use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
+use rustls::{DigitallySignedStruct, DistinguishedName, ServerConfig, SignatureScheme};
 
 /// A client that asks for this name gets the generated certificate, even when another is configured.
 pub const LOCAL_SERVER_NAME: &str = "portolan.localhost";
@@ -33,8 +35,19 @@ pub struct Authority {
     pub key_pem: String,
 }
 
+pub struct TlsSettings<'a> {
+    /// The generated certificate is for this address and for loopback.
+    pub address: IpAddr,
+    /// A certificate chain and its key, to serve instead of the generated one.
+    pub files: Option<(&'a Path, &'a Path)>,
+    /// The name that the host's aggregation layer asks for. It gets the generated certificate too.
+    pub service_name: Option<String>,
+    /// Clients are asked for a certificate, as the host's aggregation layer has one.
+    pub has_host: bool,
+}
+
 #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds quickly, and kube uses it too")]
-fn default_provider() -> CryptoProvider {
+pub(crate) fn default_provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
@@ -52,21 +65,24 @@ impl Authority {
         Ok(Self { certificate_pem: authority_parameters().self_signed(&key)?.pem(), key_pem: key.serialize_pem() })
     }
 
-    /// Serves a new certificate for loopback and `address`, or else the given certificate and key files.
-    pub fn server_config(&self, address: IpAddr, files: Option<(&Path, &Path)>) -> Result<ServerConfig, TlsError> {
+    pub fn server_config(&self, settings: TlsSettings<'_>) -> Result<ServerConfig, TlsError> {
+        let own_names: Vec<_> = settings.service_name.into_iter().chain([LOCAL_SERVER_NAME.to_owned()]).collect();
+        let generated = self.issue(settings.address, &own_names)?;
         let certificates =
-            Certificates { generated: self.issue(address)?, given: files.map(read_certificate).transpose()? };
-        let mut config = ServerConfig::builder_with_provider(Arc::new(default_provider()))
+            Certificates { generated, own_names, given: settings.files.map(read_certificate).transpose()? };
+        let provider = default_provider();
+        let clients = KeyHolders { asks: settings.has_host, algorithms: provider.signature_verification_algorithms };
+        let mut config = ServerConfig::builder_with_provider(Arc::new(provider))
             .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
+            .with_client_cert_verifier(Arc::new(clients))
             .with_cert_resolver(Arc::new(certificates));
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(config)
     }
 
-    fn issue(&self, address: IpAddr) -> Result<Arc<CertifiedKey>, TlsError> {
-        let names = ["localhost", LOCAL_SERVER_NAME, "127.0.0.1", "::1", &address.to_string()].map(String::from);
-        let mut parameters = CertificateParams::new(names)?;
+    fn issue(&self, address: IpAddr, own_names: &[String]) -> Result<Arc<CertifiedKey>, TlsError> {
+        let names = ["localhost", "127.0.0.1", "::1", &address.to_string()].map(String::from);
+        let mut parameters = CertificateParams::new([&names, own_names].concat())?;
         parameters.distinguished_name.push(DnType::CommonName, "Portolan");
         parameters.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         parameters.use_authority_key_identifier_extension = true;
@@ -91,12 +107,68 @@ fn read_certificate((certificate, key): (&Path, &Path)) -> Result<Arc<CertifiedK
 #[derive(Debug)]
 struct Certificates {
     generated: Arc<CertifiedKey>,
+    /// Those who ask for one of these trust only our own authority.
+    own_names: Vec<String>,
     given: Option<Arc<CertifiedKey>>,
 }
 
 impl ResolvesServerCert for Certificates {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let given = self.given.as_ref().filter(|_| hello.server_name() != Some(LOCAL_SERVER_NAME));
+        let is_own = hello.server_name().is_some_and(|asked| self.own_names.iter().any(|name| name == asked));
+        let given = self.given.as_ref().filter(|_| !is_own);
         Some(Arc::clone(given.unwrap_or(&self.generated)))
+    }
+}
+
+/// Checks only that a client holds its certificate's key. Who signed the certificate is checked for each request,
+/// because the host's authority can change while a connection is open.
+#[derive(Debug)]
+struct KeyHolders {
+    asks: bool,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl ClientCertVerifier for KeyHolders {
+    fn offer_client_auth(&self) -> bool {
+        self.asks
+    }
+
+    fn client_auth_mandatory(&self) -> bool {
+        false
+    }
+
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        _: &CertificateDer<'_>,
+        _: &[CertificateDer<'_>],
+        _: UnixTime,
+    ) -> Result<ClientCertVerified, rustls::Error> {
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer<'_>,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
     }
 }

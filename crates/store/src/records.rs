@@ -11,6 +11,8 @@ pub struct ClusterRecord {
     pub name: ClusterName,
     pub labels: BTreeMap<String, String>,
     pub origin: ClusterOrigin,
+    /// For a PediaCluster, the control API that has it: a host's URL, or empty for our own.
+    pub home: String,
     /// The API server's URL, or the dump's path.
     pub endpoint: String,
     pub server_version: Option<String>,
@@ -24,8 +26,18 @@ pub struct ClusterRecord {
 
 impl ClusterRecord {
     pub fn new(name: ClusterName, origin: ClusterOrigin, endpoint: String) -> Self {
-        let labels = BTreeMap::new();
-        Self { name, labels, origin, endpoint, server_version: None, uid: None, baseline_at: None, current_at: None }
+        let (labels, home) = (BTreeMap::new(), String::new());
+        Self {
+            name,
+            labels,
+            origin,
+            home,
+            endpoint,
+            server_version: None,
+            uid: None,
+            baseline_at: None,
+            current_at: None,
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The changes that can be asked of a store.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use portolan_model::{ClusterName, Object, ObjectKey, Origin, Partition, Pruning, ResourceType, SourceVersion};
@@ -11,8 +11,13 @@ use crate::{ClusterRecord, UnwatchedPeriod};
 /// its way when they were removed.
 #[derive(Debug, Clone)]
 pub enum Write {
-    /// Creates or replaces a cluster's record.
+    /// Creates a cluster's record, or replaces all of it but the labels.
     SaveCluster(ClusterRecord),
+    /// Always takes a revision, with no log entry, so that what was listed before it can be told from what came after.
+    LabelCluster {
+        cluster: ClusterName,
+        labels: BTreeMap<String, String>,
+    },
     RecordUnwatched {
         cluster: ClusterName,
         period: UnwatchedPeriod,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portolan_model::Commit;
+use portolan_model::{Commit, Revision};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 use tracing::{info, warn};
 
@@ -33,7 +33,7 @@ pub struct WriterStopped;
 struct Group {
     writes: Vec<Write>,
     room: OwnedSemaphorePermit,
-    done: Option<oneshot::Sender<()>>,
+    done: Option<oneshot::Sender<Revision>>,
 }
 
 impl Writer {
@@ -68,8 +68,8 @@ impl Writer {
         self.enqueue(writes, None).await
     }
 
-    /// As [`Writer::send`], and waits until these and all earlier writes can be read.
-    pub async fn commit(&self, writes: Vec<Write>) -> Result<(), WriterStopped> {
+    /// As [`Writer::send`], and waits until these and all earlier writes can be read, at the revision returned.
+    pub async fn commit(&self, writes: Vec<Write>) -> Result<Revision, WriterStopped> {
         let (done, committed) = oneshot::channel();
         self.enqueue(writes, Some(done)).await?;
         committed.await.map_err(|_| WriterStopped)
@@ -80,7 +80,7 @@ impl Writer {
         if self.queue.is_closed() { Some(WriterStopped.to_string()) } else { self.failure.borrow().clone() }
     }
 
-    async fn enqueue(&self, writes: Vec<Write>, done: Option<oneshot::Sender<()>>) -> Result<(), WriterStopped> {
+    async fn enqueue(&self, writes: Vec<Write>, done: Option<oneshot::Sender<Revision>>) -> Result<(), WriterStopped> {
         let weight = writes.iter().map(Write::weight).sum::<usize>().clamp(1, QUEUE_BYTES);
         let room = Arc::clone(&self.room).acquire_many_owned(weight as u32).await.map_err(|_| WriterStopped)?;
         self.queue.send(Group { writes, room, done }).map_err(|_| WriterStopped)
@@ -105,12 +105,12 @@ async fn commit_groups(
             waiting.extend(next.done);
         }
         let commit = commit_with_retries(store, writes.into(), &report).await;
-        let follower = Arc::clone(&follower);
+        let (follower, revision) = (Arc::clone(&follower), commit.revision);
         if tokio::task::spawn_blocking(move || follower(commit)).await.is_err() {
             return;
         }
         for done in waiting {
-            _ = done.send(());
+            _ = done.send(revision);
         }
     }
 }

@@ -14,6 +14,7 @@ pub struct SyncContext {
     pub writer: Writer,
     pub status: FleetStatus,
     pub rules: IngestRules,
+    /// For the sources of a start. A PediaCluster has its own.
     pub selection: TypeSelection,
     pub limits: ClusterLimits,
 }

@@ -13,7 +13,7 @@ mod selection;
 mod source;
 
 pub use context::{ClusterLimits, SyncContext};
-pub use fleet::{Fleet, FleetError};
-pub use kubeconfig::{ContextChoice, KubeconfigError, kubeconfig_sources};
+pub use fleet::{Fleet, FleetError, Registration, SyncPlan};
+pub use kubeconfig::{Access, Connection, ContextChoice, KubeconfigError, Trust, client_config, kubeconfig_sources};
 pub use selection::{InvalidTypeName, TypeSelection};
 pub use source::Source;

@@ -1,5 +1,6 @@
 //! Names a cluster, and where its objects come from.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use crate::kubeconfig::Connector;
 pub struct Source {
     pub(crate) name: ClusterName,
     pub(crate) origin: ClusterOrigin,
+    pub(crate) labels: BTreeMap<String, String>,
     pub(crate) feed: Feed,
 }
 
@@ -22,17 +24,22 @@ pub(crate) enum Feed {
 impl Source {
     /// A file or folder that kubectl wrote.
     pub fn snapshot(name: ClusterName, path: PathBuf) -> Source {
-        Self { name, origin: ClusterOrigin::Snapshot, feed: Feed::Dump(DumpInput::Path(path)) }
+        Self { name, origin: ClusterOrigin::Snapshot, labels: BTreeMap::new(), feed: Feed::Dump(DumpInput::Path(path)) }
     }
 
     /// The clusters of the built-in sample fleet.
     pub fn demo() -> Vec<Source> {
-        let sample = |(name, input)| Self { name, origin: ClusterOrigin::Demo, feed: Feed::Dump(input) };
+        let sample =
+            |(name, labels, input)| Self { name, origin: ClusterOrigin::Demo, labels, feed: Feed::Dump(input) };
         crate::demo::clusters().into_iter().map(sample).collect()
     }
 
     pub(crate) fn live(name: ClusterName, connector: Connector) -> Source {
-        Self { name, origin: ClusterOrigin::Flag, feed: Feed::Live(Box::new(connector)) }
+        Self { name, origin: ClusterOrigin::Flag, labels: BTreeMap::new(), feed: Feed::Live(Box::new(connector)) }
+    }
+
+    pub fn add_labels(&mut self, labels: BTreeMap<String, String>) {
+        self.labels.extend(labels);
     }
 
     pub fn name(&self) -> &ClusterName {

@@ -18,6 +18,8 @@ const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-config
 #[derive(Clone)]
 pub struct IngestRules {
     pub store_secret_values: bool,
+    /// The namespace whose Secrets may hold PediaClusters' credentials, and so are emptied even so.
+    pub credentials_namespace: Option<String>,
     pub max_object_bytes: usize,
     pub max_nesting: usize,
     /// Keys the hash that stands in for emptied values. It belongs to the store, so that hashes outlast a restart.
@@ -31,6 +33,7 @@ impl IngestRules {
     pub fn new(hash_key: [u8; 32]) -> Self {
         Self {
             store_secret_values: false,
+            credentials_namespace: None,
             max_object_bytes: Self::DEFAULT_MAX_OBJECT_BYTES,
             max_nesting: Self::DEFAULT_MAX_NESTING,
             hash_key,

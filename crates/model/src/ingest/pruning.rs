@@ -1,9 +1,11 @@
 //! What is removed from a type's objects, in a form that can be stored and compared.
 
 use super::IngestRules;
-use crate::GroupResource;
+use crate::{GroupResource, Json};
 
 const SECRET_VALUES: &str = "secret-values";
+/// Followed by a namespace.
+const SECRET_VALUES_IN: &str = "secret-values-in:";
 const CLUSTER_CREDENTIALS: &str = "cluster-credentials";
 
 /// The names of the rules that apply. Their text is part of the store's format.
@@ -13,8 +15,11 @@ pub struct Pruning(String);
 impl Pruning {
     pub fn new(resource: &GroupResource, rules: &IngestRules) -> Self {
         let mut names = vec!["managed-fields", "last-applied"];
+        let in_namespace =
+            rules.credentials_namespace.as_ref().map(|namespace| format!("{SECRET_VALUES_IN}{namespace}"));
         match (resource.group(), resource.resource()) {
             ("", "secrets") if !rules.store_secret_values => names.push(SECRET_VALUES),
+            ("", "secrets") => names.extend(in_namespace.as_deref()),
             ("cluster.clusterpedia.io", "pediaclusters") => names.push(CLUSTER_CREDENTIALS),
             _ => {}
         }
@@ -31,11 +36,14 @@ impl Pruning {
 
     /// Whether this removes something that `earlier` kept.
     pub fn is_stricter_than(&self, earlier: &Pruning) -> bool {
-        self.0.split(',').any(|rule| !earlier.has(rule))
+        let is_covered =
+            |rule: &str| earlier.has(rule) || (rule.starts_with(SECRET_VALUES_IN) && earlier.has(SECRET_VALUES));
+        !self.0.split(',').all(is_covered)
     }
 
-    pub(super) fn empties_secret_values(&self) -> bool {
-        self.has(SECRET_VALUES)
+    pub(super) fn empties_secret_values(&self, object: Json<'_>) -> bool {
+        let is_in = |namespace: &str| object.get("metadata").get("namespace").str_or_empty() == namespace;
+        self.0.split(',').any(|rule| rule == SECRET_VALUES || rule.strip_prefix(SECRET_VALUES_IN).is_some_and(is_in))
     }
 
     pub(super) fn empties_cluster_credentials(&self) -> bool {

@@ -42,7 +42,7 @@ pub(super) struct Redaction {
 impl Redaction {
     pub(super) fn of(root: Json<'_>, pruning: &Pruning, key: &hmac::Key) -> Self {
         let hiding = match () {
-            () if pruning.empties_secret_values() => &SECRET,
+            () if pruning.empties_secret_values(root) => &SECRET,
             () if pruning.empties_cluster_credentials() => &PEDIA_CLUSTER,
             () => return Self::default(),
         };

@@ -55,6 +55,9 @@ pub(super) struct SourceArguments {
     /// Leave out these types
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     pub(super) exclude: Vec<String>,
+    /// Label a cluster that these flags name, to select it in searches; may be repeated
+    #[arg(long, value_name = "NAME=KEY=VALUE,...", value_delimiter = ',')]
+    pub(super) cluster_labels: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -132,6 +135,9 @@ pub(super) struct LimitArguments {
     /// How long a watch waits for a client that has stopped reading
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration)]
     pub(super) stalled_watch_timeout: SignedDuration,
+    /// How long a watch through the host cluster lasts; keep it below the host's --request-timeout
+    #[arg(long, value_name = "DURATION", default_value = "50s", value_parser = duration)]
+    pub(super) aggregated_watch_timeout: SignedDuration,
 }
 
 /// Walking an object recurses, and this many levels fit a thread's stack. It is also SQLite's limit for JSON.

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use portolan_index::Index;
 use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
-use portolan_server::{Limits, Services, Tokens};
+use portolan_server::{Limits, Services, TlsSettings, Tokens};
 use portolan_store::{Retention, Store, Writer};
 use portolan_sync::{ClusterLimits, ContextChoice, Fleet, Source, SyncContext, TypeSelection};
 use tokio::net::TcpListener;
@@ -62,7 +62,12 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let store = portolan_store::open(&storage.storage.clone().unwrap_or_else(default_storage)).await?;
     let credentials = Credentials::load_or_create(&folder)?;
     tokens.add_administrator(&credentials.token);
-    let tls = credentials.authority.server_config(serving.listen.ip(), certificate)?;
+    let tls = credentials.authority.server_config(TlsSettings {
+        address: serving.listen.ip(),
+        files: certificate,
+        service_name: None,
+        has_host: false,
+    })?;
     let listener = TcpListener::bind(serving.listen)
         .await
         .with_context(|| format!("cannot listen at {}; choose another --listen", serving.listen))?;
@@ -96,6 +101,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
         status: status.clone(),
         sync: control.clone(),
         tokens,
+        host: None,
         limits: server_limits(arguments),
     };
     let server = tokio::spawn(portolan_server::serve(listener, tls, services, stopping.clone()));
@@ -142,6 +148,7 @@ async fn start_store(
     let ServeArguments { storage, limits, .. } = arguments;
     let rules = IngestRules {
         store_secret_values: storage.store_secret_values,
+        credentials_namespace: None,
         max_object_bytes: limits.max_object_size,
         max_nesting: limits.max_nesting,
         hash_key: store.hash_key(),
@@ -181,7 +188,24 @@ fn sources(arguments: &SourceArguments, own_url: &str) -> Result<Vec<Source>> {
         );
         sources.extend(clusters);
     }
+    label(&mut sources, &arguments.cluster_labels).context("--cluster-labels")?;
     Ok(sources)
+}
+
+/// Each piece is `NAME=KEY=VALUE`, or `KEY=VALUE` for the same cluster as the piece before.
+fn label(sources: &mut [Source], pieces: &[String]) -> Result<()> {
+    let mut cluster = None;
+    for piece in pieces {
+        let named = piece.split_once('=').filter(|(_, label)| label.contains('='));
+        cluster = named.map(|(name, _)| name).or(cluster);
+        let name = cluster.context("give a cluster and its labels, as in east=env=prod,region=eu")?;
+        let labels = portolan_query::parse_label_set(named.map_or(piece, |(_, label)| label));
+        let Some(source) = sources.iter_mut().find(|source| **source.name() == *name) else {
+            bail!("no flag names a cluster {name:?}; a PediaCluster takes its labels from its own metadata");
+        };
+        source.add_labels(labels.map_err(anyhow::Error::msg)?);
+    }
+    Ok(())
 }
 
 fn tokens(serving: &ServingArguments) -> Result<Tokens> {
@@ -194,6 +218,7 @@ fn server_limits(ServeArguments { limits, .. }: &ServeArguments) -> Limits {
         search: SearchLimits { max_requirements: limits.max_requirements, max_regex_bytes: limits.max_regex_size },
         search_time: limits.search_timeout.unsigned_abs(),
         max_request_bytes: limits.max_request_size,
+        aggregated_watch: limits.aggregated_watch_timeout.unsigned_abs(),
         stalled_watch: limits.stalled_watch_timeout.unsigned_abs(),
     }
 }

@@ -12,7 +12,10 @@ use std::num::NonZeroUsize;
 use portolan_model::{GroupResource, Revision};
 
 use crate::selector::{parse_fields, parse_labels};
-use crate::{Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, SortKey, Start, Target, Words};
+use crate::{
+    ClusterSelector, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, SortKey, Start, Target,
+    Words,
+};
 use labels::SearchLabels;
 pub(crate) use labels::is_search_label;
 pub(crate) use parameters::split_list;
@@ -60,6 +63,8 @@ impl OptionError {
 #[derive(Debug, Clone)]
 pub struct SearchOptions {
     pub query: Query,
+    /// Narrows the query's clusters, once whoever knows their labels has applied it.
+    pub cluster_selector: Option<ClusterSelector>,
     pub only_metadata: bool,
     pub inject_events: bool,
     /// From a continue token: the revision of the first page, which every page reports.
@@ -79,10 +84,12 @@ impl SearchOptions {
             return Err(OptionError::new(name, "this server does not run SQL from clients; use fieldSelector"));
         }
         let selector = parse_labels(parameters.get("labelSelector").unwrap_or(""), limits);
-        let (labels, object_labels) =
+        let (labels, mut object_labels) =
             SearchLabels::split(selector.map_err(|error| OptionError::new("labelSelector", error))?)?;
         let source = Source { parameters, labels };
-        let filter = Filter { labels: object_labels, ..source.filter(path, limits)? };
+        let filter = source.filter(path, limits)?;
+        let cluster_selector = ClusterSelector::take(parameters, &mut object_labels, &filter.clusters, limits)?;
+        let filter = Filter { labels: object_labels, ..filter };
         let order = source.order()?;
         let fingerprint = Fingerprint::of(parameters, path, &order);
         let (start, first_revision) = source.start(fingerprint, &order)?;
@@ -90,6 +97,7 @@ impl SearchOptions {
         let count_remaining = source.flag("withRemainingCount", "with-remaining-count")?.unwrap_or(false);
         Ok(Self {
             query: Query { targets, filter, order, page: Page { start, limit, count_remaining } },
+            cluster_selector,
             only_metadata: parameters.get("onlyMetadata").is_some_and(is_true),
             inject_events: source.flag("injectEvents", "inject-events")?.unwrap_or(false),
             with_continue: source.flag("withContinue", "with-continue")?.unwrap_or(true),

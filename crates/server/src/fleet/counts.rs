@@ -25,6 +25,7 @@ pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     let mut counts = api.search.count(&call.scope, Arc::new(query), Arc::clone(&grouping)).await?;
     completeness::warn_of_other_versions(call, &counts.left_out);
 
+    counts.groups = grouping.merge_by_cluster_labels(counts.groups, &api.status);
     counts.groups.sort_by_key(|group| Reverse(group.count));
     let shown = limit.map_or(counts.groups.len(), |limit| counts.groups.len().min(limit.get()));
     let cut = counts.groups.len() - shown;

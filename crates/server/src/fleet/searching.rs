@@ -22,7 +22,15 @@ pub(super) fn options(
     mut targets: Vec<Target>,
 ) -> Result<SearchOptions, ApiError> {
     targets.sort_unstable();
-    let options = SearchOptions::parse(&call.parameters, path, targets, api.limits.search)?;
+    let mut options = SearchOptions::parse(&call.parameters, path, targets, api.limits.search)?;
+    if let Some(selector) = &options.cluster_selector {
+        // Taken before the labels are read, so that a watch from it is refused if they change meanwhile.
+        options.first_revision.get_or_insert(api.search.revision());
+        options.query.filter.clusters = selector.select(&api.status);
+        if options.query.filter.clusters.only.as_ref().is_some_and(|names| names.is_empty()) {
+            call.warnings.add("no cluster matches the cluster selector".to_owned());
+        }
+    }
     let resources: Vec<_> = options.query.targets.iter().map(|target| &target.resource).collect();
     completeness::warn_of_gaps(api, call, &options.query.filter.clusters, &resources);
     Ok(options)

@@ -47,15 +47,25 @@ pub(crate) fn serve(
     let beginning = beginning(call, bookmarks)?;
     let seconds =
         call.number("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS));
-    let deadline = Instant::now() + Duration::from_secs(seconds.min(LONGEST_SECONDS));
+    let deadline = Instant::now() + Duration::from_secs(seconds).min(longest(api, call));
 
     let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
     let (client, mut lines) = mpsc::channel(2);
     let events = Events::new(presenter, client, api.limits.stalled_watch);
-    let session =
-        Session::new(Arc::clone(api), Selection { scope: call.scope.clone(), query }, events, bookmarks, deadline);
+    let selection = Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector };
+    let session = Session::new(Arc::clone(api), selection, events, bookmarks, deadline);
     tokio::spawn(session.run(beginning));
     Ok(Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed()))
+}
+
+fn longest(api: &Api, call: &Call) -> Duration {
+    if !call.caller.is_proxied {
+        return Duration::from_secs(LONGEST_SECONDS);
+    }
+    // The aggregation layer also aborts a request at its `timeout`, which Go's clients set on watches.
+    let timeout = call.parameters.get("timeout").and_then(|text| text.parse::<jiff::SignedDuration>().ok());
+    let timeout = timeout.filter(jiff::SignedDuration::is_positive).map(|timeout| timeout.unsigned_abs() / 6 * 5);
+    api.limits.aggregated_watch.min(timeout.unwrap_or(Duration::MAX)).min(Duration::from_secs(LONGEST_SECONDS))
 }
 
 fn beginning(call: &Call, bookmarks: bool) -> Result<Beginning, ApiError> {

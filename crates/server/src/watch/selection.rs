@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use portolan_model::{Change, Partition};
-use portolan_query::{OwnerSet, Query, Scope, Subject};
+use portolan_query::{ClusterSelector, OwnerSet, Query, Scope, Subject};
 
 /// The object before and after a change.
 pub(super) struct Sides<'a> {
@@ -30,6 +30,8 @@ pub(super) enum EventType {
 pub(super) struct Selection {
     pub(super) scope: Scope,
     pub(super) query: Arc<Query>,
+    /// What chose the query's clusters.
+    pub(super) cluster_selector: Option<ClusterSelector>,
 }
 
 /// The controllers whose children an owner search selects.

@@ -14,8 +14,11 @@ use tokio::time::Instant;
 use super::events::{End, Events};
 use super::selection::{EventType, Owners, Selection, Sides};
 use crate::Api;
+use crate::error::ApiError;
 
 const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
+const CHECK_CLUSTERS_EVERY: Duration = Duration::from_secs(1);
+const CLUSTERS_CHANGED: &str = "the clusters that the cluster selector matches may have changed; list again";
 
 pub(super) enum Beginning {
     /// An ADDED event for each present object, and then a bookmark if `marked`.
@@ -46,7 +49,7 @@ impl Session {
     }
 
     pub(super) async fn run(mut self, beginning: Beginning) {
-        match self.stream(beginning).await {
+        match self.stream(beginning).await.and_then(|()| self.check_clusters()) {
             Ok(()) => self.bookmark(),
             Err(End::Failed(error)) => self.events.error(&error),
             Err(End::ClientGone) => return,
@@ -59,6 +62,11 @@ impl Session {
         self.owners.ever = self.owners.current.clone();
         match beginning {
             Beginning::Now => {}
+            Beginning::After(revision)
+                if self.selection.cluster_selector.is_some() && revision < self.api.status.labelled_at() =>
+            {
+                return Err(ApiError::expired(CLUSTERS_CHANGED).into());
+            }
             Beginning::After(revision) => self.position = revision,
             Beginning::WithObjects { not_older_than: Some(wanted), .. } if wanted > self.position => {
                 return Err(StoreError::RevisionGone(wanted).into());
@@ -85,6 +93,16 @@ impl Session {
         }
     }
 
+    /// Comes before a revision is given to the client, which could otherwise resume from past a change of labels.
+    fn check_clusters(&self) -> Result<(), End> {
+        match &self.selection.cluster_selector {
+            Some(selector) if selector.select(&self.api.status) != self.selection.query.filter.clusters => {
+                Err(ApiError::expired(CLUSTERS_CHANGED).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn is_over(&self) -> bool {
         Instant::now() >= self.deadline || self.api.stopping.is_cancelled() || self.events.client.is_closed()
     }
@@ -108,6 +126,7 @@ impl Session {
             }
         });
         let mut bookmarks = tokio::time::interval_at(Instant::now() + BOOKMARK_EVERY, BOOKMARK_EVERY);
+        let mut cluster_checks = tokio::time::interval(CHECK_CLUSTERS_EVERY);
         let mut changes = Vec::new();
         loop {
             tokio::select! {
@@ -120,9 +139,11 @@ impl Session {
                 }
                 _ = bookmarks.tick() => {
                     self.pass_unselected(&queue);
+                    self.check_clusters()?;
                     self.bookmark();
                     self.events.flush().await?;
                 }
+                _ = cluster_checks.tick(), if self.selection.cluster_selector.is_some() => self.check_clusters()?,
                 () = &mut over => {
                     self.pass_unselected(&queue);
                     return Ok(());
@@ -146,6 +167,7 @@ impl Session {
     }
 
     async fn report(&mut self, changes: &[Arc<Change>]) -> Result<(), End> {
+        self.check_clusters()?;
         if self.selection.query.filter.owner.is_some() && !changes.is_empty() {
             self.follow_owners(changes).await?;
         }
@@ -177,6 +199,7 @@ impl Session {
         revision: Option<Revision>,
     ) -> Result<Revision, End> {
         let mut answer = self.api.search.list(&self.selection.scope, query).await?;
+        self.check_clusters()?;
         let revision = revision.unwrap_or(answer.revision);
         while let Some(found) = answer.objects.try_next().await? {
             self.events.object(event_type, Found { revision, ..found }).await?;

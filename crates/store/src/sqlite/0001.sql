@@ -25,7 +25,8 @@ CREATE TABLE clusters (
     server_version TEXT,
     uid            TEXT,
     baseline_at    INTEGER,
-    current_at     INTEGER
+    current_at     INTEGER,
+    home           TEXT NOT NULL
 );
 
 CREATE TABLE unwatched_periods (

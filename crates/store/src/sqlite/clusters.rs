@@ -1,5 +1,7 @@
 //! The `clusters` and `unwatched_periods` tables.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use portolan_model::{ClusterName, ClusterOrigin, SourceVersion};
 use rusqlite::{Connection, Row};
@@ -9,7 +11,9 @@ use super::partitions::{self, damaged, text};
 use crate::{ClusterRecord, StoredCluster, UnwatchedPeriod};
 
 pub(super) fn save(database: &Connection, record: &ClusterRecord) -> Result<()> {
-    database.prepare_cached("INSERT OR REPLACE INTO clusters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)")?.execute((
+    let save = "INSERT OR REPLACE INTO clusters
+        VALUES (?1, coalesce((SELECT labels FROM clusters WHERE name = ?1), ?2), ?3, ?4, ?5, ?6, ?7, ?8, ?9)";
+    database.prepare_cached(save)?.execute((
         &*record.name,
         serde_json::to_string(&record.labels).map_err(damaged)?,
         record.origin.as_str(),
@@ -18,7 +22,14 @@ pub(super) fn save(database: &Connection, record: &ClusterRecord) -> Result<()> 
         &record.uid,
         record.baseline_at.map(Timestamp::as_microsecond),
         record.current_at.map(Timestamp::as_microsecond),
+        &record.home,
     ))?;
+    Ok(())
+}
+
+pub(super) fn label(database: &Connection, cluster: &str, labels: &BTreeMap<String, String>) -> Result<()> {
+    let labels = serde_json::to_string(labels).map_err(damaged)?;
+    database.execute("UPDATE clusters SET labels = ?2 WHERE name = ?1", (cluster, labels))?;
     Ok(())
 }
 
@@ -62,6 +73,7 @@ fn record_from(row: &Row<'_>) -> Result<ClusterRecord> {
         name: ClusterName::new(text(row, 0)?).map_err(damaged)?,
         labels: serde_json::from_str(text(row, 1)?).map_err(damaged)?,
         origin: known.ok_or_else(|| damaged(format!("a cluster has the origin {origin:?}")))?,
+        home: row.get(8)?,
         endpoint: row.get(3)?,
         server_version: row.get(4)?,
         uid: row.get(5)?,

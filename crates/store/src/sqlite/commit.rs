@@ -58,6 +58,10 @@ impl Applying<'_> {
         let database = self.database;
         match write {
             Write::SaveCluster(record) => clusters::save(database, record),
+            Write::LabelCluster { cluster, labels } => {
+                self.commit.revision.0 += 1;
+                clusters::label(database, cluster, labels)
+            }
             Write::RecordUnwatched { cluster, period } => clusters::record_unwatched(database, cluster, period),
             Write::ForgetCluster { cluster, purge } => self.forget(cluster, *purge),
             Write::DeclareType { partition, resource_type, pruning } => {

@@ -22,6 +22,7 @@ pub(super) struct Fleet {
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct Cluster {
     pub(super) name: String,
+    pub(super) env: String,
     pub(super) region: String,
     pub(super) age_days: i64,
     /// Multiplies the replicas of Deployments.

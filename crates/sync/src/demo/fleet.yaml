@@ -3,6 +3,7 @@
 
 clusters:
 - name: sample-eu
+  env: prod
   region: eu-west
   ageDays: 412
   scale: 2
@@ -27,6 +28,7 @@ clusters:
     spec: {enabled: true, percent: 10}
 
 - name: sample-us
+  env: prod
   region: us-east
   ageDays: 655
   scale: 2
@@ -38,6 +40,7 @@ clusters:
     postgres: {trouble: PendingClaim}
 
 - name: sample-staging
+  env: staging
   region: eu-west
   ageDays: 96
   scale: 1

@@ -10,6 +10,8 @@ mod nodes;
 mod pods;
 mod workloads;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use portolan_model::ClusterName;
 use serde_json::{Value, json};
@@ -18,11 +20,13 @@ use crate::dump::DumpInput;
 use builder::Builder;
 use description::{Cluster, Fleet};
 
-pub(crate) fn clusters() -> Vec<(ClusterName, DumpInput)> {
+/// Each with its labels.
+pub(crate) fn clusters() -> Vec<(ClusterName, BTreeMap<String, String>, DumpInput)> {
     let (fleet, now) = (fleet(), Timestamp::now());
     let dump = |cluster: &Cluster| {
         let name = ClusterName::new(&cluster.name).expect("the sample's clusters have valid names");
-        (name, DumpInput::Sample(Value::Array(objects(&fleet, cluster, now)).to_string().into()))
+        let labels = [("env".to_owned(), cluster.env.clone()), ("region".to_owned(), cluster.region.clone())];
+        (name, labels.into(), DumpInput::Sample(Value::Array(objects(&fleet, cluster, now)).to_string().into()))
     };
     fleet.clusters.iter().map(dump).collect()
 }

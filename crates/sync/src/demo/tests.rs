@@ -36,8 +36,8 @@ fn find(kind: &str, test: impl Fn(&Value, &[Value]) -> bool) -> Vec<String> {
 #[tokio::test]
 async fn every_object_loads() {
     let (clusters, generated) = (clusters(), generated(Timestamp::now()));
-    assert_eq!(Vec::from_iter(clusters.iter().map(|(name, _)| &**name)), ["sample-eu", "sample-us", "sample-staging"]);
-    for ((name, input), (_, objects)) in clusters.into_iter().zip(generated) {
+    assert_eq!(Vec::from_iter(clusters.iter().map(|(name, ..)| &**name)), ["sample-eu", "sample-us", "sample-staging"]);
+    for ((name, _, input), (_, objects)) in clusters.into_iter().zip(generated) {
         let bench = Bench::new().await;
         bench.load_input(input).await.unwrap();
         let stored = bench.objects();

@@ -81,9 +81,9 @@ pub(crate) async fn load(
 
     let earlier = context.store.clusters().await?.into_iter().find(|stored| stored.record.name == *cluster);
     let mut record = ClusterRecord::new(cluster.clone(), origin, path.display().to_string());
+    record.labels = context.status.read(|all| Some(all.get(cluster)?.labels.clone())).unwrap_or_default();
     let earlier_types = earlier.map_or_else(Vec::new, |earlier| {
-        let ClusterRecord { labels, baseline_at, current_at, .. } = earlier.record;
-        (record.labels, record.baseline_at, record.current_at) = (labels, baseline_at, current_at);
+        (record.baseline_at, record.current_at) = (earlier.record.baseline_at, earlier.record.current_at);
         earlier.types
     });
     let declarations = types.iter().map(|(partition, resource_type)| Write::DeclareType {

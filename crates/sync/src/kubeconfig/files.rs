@@ -37,6 +37,12 @@ impl Files {
         Self { paths, must_exist: named.is_some(), last_read: Mutex::default() }
     }
 
+    /// No files at all: every reading gives `config`.
+    pub(super) fn fixed(config: Kubeconfig) -> Self {
+        let reading = Reading { contents: Vec::new(), config: Arc::new(config) };
+        Self { paths: Vec::new(), must_exist: false, last_read: Mutex::new(Some(reading)) }
+    }
+
     /// Blocks. Where two files define one name, or the current context, the first wins.
     pub(super) fn read(&self) -> Result<Arc<Kubeconfig>, KubeconfigError> {
         let mut last_read = self.last_read.lock();
@@ -73,7 +79,7 @@ impl fmt::Display for Files {
     }
 }
 
-fn parse(path: &Path, bytes: &[u8]) -> Result<Kubeconfig, KubeconfigError> {
+pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Kubeconfig, KubeconfigError> {
     let invalid = |line| KubeconfigError::Invalid { path: path.to_owned(), line };
     let mut config =
         Kubeconfig::from_yaml(&decode(bytes).map_err(|_| invalid(None))?).map_err(|error| match error {

@@ -9,17 +9,20 @@ mod names;
 mod plugin;
 mod profile;
 mod proxy;
+mod submitted;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use kube::config::{KubeConfigOptions, Kubeconfig};
 use wildmatch::WildMatch;
 
 pub(crate) use self::connector::{Connector, Renewal};
 pub(crate) use self::error::CredentialError;
 pub use self::error::KubeconfigError;
 use self::files::Files;
+pub use self::submitted::{Access, Connection, Trust};
 use crate::Source;
 
 /// With no patterns and without `all`, the current context.
@@ -60,6 +63,13 @@ pub fn kubeconfig_sources(choice: &ContextChoice) -> Result<Vec<Source>, Kubecon
         Ok(Source::live(names::cluster_name(context)?, connector))
     };
     chosen.into_iter().map(source).collect()
+}
+
+/// The current context of a kubeconfig file, for a client that renews its own credentials.
+pub async fn client_config(path: &Path) -> Result<kube::Config, KubeconfigError> {
+    let config = Kubeconfig::clone(&*Files::locate(Some(path)).read()?);
+    let config = kube::Config::from_custom_kubeconfig(config, &KubeConfigOptions::default()).await;
+    config.map_err(|_| KubeconfigError::Unusable { path: path.to_owned() })
 }
 
 #[cfg(test)]

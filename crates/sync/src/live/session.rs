@@ -119,6 +119,9 @@ impl<'a> Session<'a> {
                 () = link.wants_check.notified(), if self.checks.failures() == 0 => {
                     self.next_check = self.next_check.min(self.checked_at + limits.shortest_retry);
                 }
+                Ok(()) = self.supervisor.selection.changed() => {
+                    self.next_discovery = self.next_discovery.min(self.earliest_discovery);
+                }
                 () = link.wants_discovery.notified() => {
                     self.discovery_pause = SHORTEST_DISCOVERY_PAUSE;
                     self.next_discovery = self.next_discovery.min(self.earliest_discovery);
@@ -223,9 +226,11 @@ impl<'a> Session<'a> {
         self.discovery_pause = (self.discovery_pause * 3).min(longest);
 
         let mut discovery = outcome?;
+        let selection = self.supervisor.selection.borrow_and_update().clone();
         let replay = link.definitions.replay();
-        self.has_columns = self.supervisor.types.reconcile(link, &discovery.served).await? || replay != Replay::Running;
-        discovery.problems.extend(link.context.selection.unmatched(&discovery.served));
+        self.has_columns =
+            self.supervisor.types.reconcile(link, &selection, &discovery.served).await? || replay != Replay::Running;
+        discovery.problems.extend(selection.unmatched(&discovery.served));
         let has_custom_types = || self.supervisor.types.known().iter().any(|each| !is_builtin_group(&each.group));
         if let Replay::Failed(reason) = replay
             && has_custom_types()

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use portolan_model::{ClusterState, ClusterStatus, TypeState};
 use portolan_store::{ClusterRecord, StoredType, UnwatchedPeriod, Write, WriterStopped};
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
@@ -18,8 +18,8 @@ use super::openapi::OpenApi;
 use super::pace::{Backoff, Pacer};
 use super::session::{End, Identity, Session};
 use super::types::Types;
-use crate::SyncContext;
 use crate::kubeconfig::Connector;
+use crate::{SyncContext, TypeSelection};
 
 /// A store that fails must not keep the process from ending. Only bookmarks are lost, and the watches make up for them.
 const LAST_SAVE_DEADLINE: Duration = Duration::from_secs(10);
@@ -33,6 +33,7 @@ pub(crate) struct Supervisor {
     pub(super) pacer: Arc<Pacer>,
     pub(super) record: ClusterRecord,
     pub(super) types: Types,
+    pub(super) selection: watch::Receiver<TypeSelection>,
     pub(super) resync: Arc<Notify>,
     pub(crate) openapi: OpenApi,
     /// Why the copy has not been current since the record's `current_at`. `None` while it is current.
@@ -52,6 +53,7 @@ impl Supervisor {
         connector: Connector,
         record: ClusterRecord,
         stored: Vec<StoredType>,
+        selection: watch::Receiver<TypeSelection>,
         resync: Arc<Notify>,
     ) -> Self {
         Self {
@@ -67,6 +69,7 @@ impl Supervisor {
             budget,
             connector,
             record,
+            selection,
             resync,
         }
     }

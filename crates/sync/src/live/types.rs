@@ -12,7 +12,7 @@ use tokio::task::JoinHandle;
 use super::copy::{TypeCopy, save_bookmarks};
 use super::follow::Follower;
 use super::link::Link;
-use crate::SyncContext;
+use crate::{SyncContext, TypeSelection};
 
 pub(super) struct Types {
     cluster: ClusterName,
@@ -70,9 +70,14 @@ impl Types {
 
     /// Makes the set equal to the selected part of `served`, and leaves alone the types that did not change.
     /// Returns whether a CRD was found for each type that may have one.
-    pub(super) async fn reconcile(&mut self, link: &Arc<Link>, served: &[ResourceType]) -> Result<bool, WriterStopped> {
+    pub(super) async fn reconcile(
+        &mut self,
+        link: &Arc<Link>,
+        selection: &TypeSelection,
+        served: &[ResourceType],
+    ) -> Result<bool, WriterStopped> {
         let (mut wanted, mut all_defined) = (Vec::new(), true);
-        for (resource_type, is_extra) in self.context.selection.choose(served) {
+        for (resource_type, is_extra) in selection.choose(served) {
             let partition = Arc::new(Partition {
                 cluster: self.cluster.clone(),
                 resource: resource_type.group_resource(),

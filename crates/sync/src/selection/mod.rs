@@ -1,15 +1,20 @@
-//! Decides which types are copied, from the names in `--resources` and `--exclude`.
+//! Decides which types are copied, from `--resources` and `--exclude`, or from a PediaCluster's `syncResources`.
 
-use std::collections::HashSet;
+mod listed;
+
+use std::collections::HashMap;
 
 use portolan_model::ResourceType;
 use portolan_scheme::{builtin_types, is_builtin_group};
 use wildmatch::WildMatch;
 
+use listed::Listed;
+
 /// The default is every type but Leases and the `events.k8s.io` twin of Events.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct TypeSelection {
-    resources: Vec<Name>,
+    /// `None` is `*`.
+    resources: Option<Vec<Name>>,
     exclude: Vec<Name>,
 }
 
@@ -26,7 +31,8 @@ pub struct InvalidTypeName {
 impl TypeSelection {
     /// Each entry may hold several names, separated by commas. No `resources` means `*`, and `exclude` wins.
     pub fn new(resources: &[String], exclude: &[String]) -> Result<Self, InvalidTypeName> {
-        Ok(Self { resources: parse("--resources", resources)?, exclude: parse("--exclude", exclude)? })
+        let resources = Some(parse("--resources", resources)?).filter(|names| !names.is_empty());
+        Ok(Self { resources, exclude: parse("--exclude", exclude)? })
     }
 
     pub fn includes(&self, resource_type: &ResourceType) -> bool {
@@ -37,7 +43,7 @@ impl TypeSelection {
         } else {
             Fit::Wildcard
         };
-        let fit = if self.resources.is_empty() { Fit::Wildcard } else { best_fit(&self.resources, resource_type) };
+        let fit = self.resources.as_ref().map_or(Fit::Wildcard, |names| best_fit(names, resource_type));
         fit >= needed && best_fit(&self.exclude, resource_type) == Fit::None
     }
 
@@ -46,17 +52,18 @@ impl TypeSelection {
     pub(crate) fn choose<'a>(&self, served: &'a [ResourceType]) -> Vec<(&'a ResourceType, bool)> {
         let mut included: Vec<_> = served.iter().filter(|each| self.includes(each)).collect();
         included.sort_by_cached_key(|each| each.group != each.group_resource().group());
-        let mut chosen = HashSet::new();
+        let mut copies = HashMap::new();
         let choice = |each: &'a ResourceType| {
-            let is_extra = !chosen.insert(each.group_resource());
-            (!is_extra || best_fit(&self.resources, each) == Fit::Version).then_some((each, is_extra))
+            let earlier = *copies.entry(each.group_resource()).and_modify(|count| *count += 1).or_insert(0);
+            let is_wanted = |name: &Name| earlier < name.pattern.most_copies(each);
+            (earlier == 0 || self.resources.iter().flatten().any(is_wanted)).then_some((each, earlier > 0))
         };
         included.into_iter().filter_map(choice).collect()
     }
 
     /// A sentence for each name that fits nothing in `served`.
     pub(crate) fn unmatched(&self, served: &[ResourceType]) -> Vec<String> {
-        let names = self.resources.iter().chain(&self.exclude);
+        let names = self.resources.iter().flatten().chain(&self.exclude).filter(|name| !name.text.is_empty());
         let unmatched = names.filter(|name| served.iter().all(|each| name.pattern.fit(each) == Fit::None));
         let advice = "matches no type that can be listed and watched; `kubectl api-resources` shows the names";
         unmatched.map(|Name { flag, text, .. }| format!("{text:?} in {flag} {advice}")).collect()
@@ -99,15 +106,17 @@ enum Fit {
     Version,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 struct Name {
     flag: &'static str,
+    /// Empty when it is no mistake that nothing fits.
     text: String,
     pattern: Pattern,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 enum Pattern {
+    Listed(Listed),
     Wildcard(WildMatch),
     /// As with kubectl, `services` means the built-in type even where a CRD has that name too.
     Bare {
@@ -135,6 +144,16 @@ impl Pattern {
         })
     }
 
+    /// In how many versions it asks for the objects of a type.
+    fn most_copies(&self, resource_type: &ResourceType) -> usize {
+        match (self, self.fit(resource_type)) {
+            (_, Fit::None) => 0,
+            (Self::Listed(listed), _) => listed.most_copies(resource_type),
+            (_, Fit::Version) => usize::MAX,
+            _ => 1,
+        }
+    }
+
     fn fit(&self, resource_type: &ResourceType) -> Fit {
         let ResourceType { group, version, resource, categories, .. } = resource_type;
         // An old cluster's `extensions` Deployments answer to `apps` too.
@@ -142,6 +161,7 @@ impl Pattern {
         let canonical_group = if is_event_twin(resource_type) { group } else { canonical.group() };
         let groups = [group, canonical_group];
         match self {
+            Self::Listed(listed) => listed.fit(resource_type),
             Self::Wildcard(glob) => {
                 let in_group = |group: &&str| {
                     glob.matches(&format!("{resource}.{group}"))

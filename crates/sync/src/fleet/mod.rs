@@ -1,19 +1,25 @@
 //! Squares the sources with what is stored, and runs one task for each source.
 
+mod registration;
+mod task;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus};
+use portolan_model::{
+    ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, Revision, TypeState, TypeStatus,
+};
 use portolan_store::{ClusterRecord, StoreError, StoredCluster, Write, WriterStopped};
-use tokio::sync::{Mutex, Notify, watch};
-use tokio::task::JoinSet;
+use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
-use tracing::{info, warn};
+use tracing::info;
 
-use crate::dump::{self, DumpInput};
-use crate::live::{Budget, OpenApi, Supervisor};
+use self::registration::Registered;
+pub use self::registration::{Registration, SyncPlan};
+use self::task::Task;
+use crate::live::Budget;
 use crate::source::Feed;
 use crate::{Source, SyncContext};
 
@@ -35,6 +41,16 @@ pub enum FleetError {
     StillSynced(ClusterName),
     #[error("the cluster {0} is detached, so there is nothing to sync it from; name it in the flags again")]
     Detached(ClusterName),
+    #[error("the cluster {0} comes from a PediaCluster; delete that to remove it")]
+    StillRegistered(ClusterName),
+    #[error("the cluster {0} is paused, or its PediaCluster is not valid; the PediaCluster's conditions say which")]
+    NotRunning(ClusterName),
+    #[error(
+        "the cluster {name} already comes from {}; use another name, or take that one out of the flags and run \
+         `portolan clusters forget {name}`",
+        describe(*origin)
+    )]
+    NameInUse { name: ClusterName, origin: ClusterOrigin },
     #[error("its OpenAPI document cannot be fetched: {0}")]
     OpenApi(String),
     #[error(transparent)]
@@ -59,10 +75,11 @@ pub struct Fleet(Arc<Running>);
 
 struct Running {
     context: Arc<SyncContext>,
-    resyncs: BTreeMap<ClusterName, Arc<Notify>>,
-    openapis: BTreeMap<ClusterName, OpenApi>,
+    budget: Arc<Budget>,
+    tasks: parking_lot::Mutex<BTreeMap<ClusterName, Task>>,
+    /// Held throughout any change to the set of clusters.
+    registered: Mutex<BTreeMap<ClusterName, Registered>>,
     first_loads: Vec<(ClusterName, watch::Receiver<FirstLoad>)>,
-    tasks: Mutex<JoinSet<()>>,
     stop: CancellationToken,
 }
 
@@ -72,7 +89,8 @@ type FirstLoad = Option<Result<(), String>>;
 impl Fleet {
     /// Returns once `context.status` has every cluster, and syncs in the background. After an error nothing has changed.
     ///
-    /// A stored cluster that no source names is kept, as detached. A sample cluster that none names is removed.
+    /// A stored cluster that no source names is kept, as detached. A sample cluster that none names is removed,
+    /// and one that came from a PediaCluster waits for [`Fleet::register`].
     pub async fn start(context: SyncContext, sources: Vec<Source>) -> Result<Fleet, FleetError> {
         let stored = context.store.clusters().await?;
         let is_named = |record: &ClusterRecord| {
@@ -86,46 +104,50 @@ impl Fleet {
             context.writer.commit(vec![Write::ForgetCluster { cluster: sample.record.name, purge: true }]).await?;
         }
 
-        let live_clusters = sources.iter().filter(|source| matches!(source.feed, Feed::Live(_))).count();
-        let budget = Arc::new(Budget::new(&context.limits, live_clusters));
+        let is_registered = |cluster: &&StoredCluster| cluster.record.origin == ClusterOrigin::Api;
+        let live_sources = sources.iter().filter(|source| matches!(source.feed, Feed::Live(_))).count();
+        let budget =
+            Arc::new(Budget::new(&context.limits, live_sources + stored.values().filter(is_registered).count()));
         let (context, stop) = (Arc::new(context), CancellationToken::new());
-        let (mut tasks, mut resyncs, mut first_loads) = (JoinSet::new(), BTreeMap::new(), Vec::new());
-        let mut openapis = BTreeMap::new();
+        let (mut tasks, mut first_loads, mut labelling) = (BTreeMap::new(), Vec::new(), Vec::new());
         for source in sources {
-            let (name, endpoint, resync) = (source.name.clone(), source.endpoint(), Arc::new(Notify::new()));
-            let cluster = stored.remove(&name).unwrap_or_else(|| StoredCluster {
-                record: ClusterRecord::new(name.clone(), source.origin, endpoint.clone()),
-                types: Vec::new(),
-                unwatched: Vec::new(),
-            });
+            let (name, endpoint) = (source.name.clone(), source.endpoint());
+            let mut cluster =
+                stored.remove(&name).unwrap_or_else(|| never_synced(&name, source.origin, endpoint.clone()));
+            cluster.record.labels.clone_from(&source.labels);
+            labelling.push(Write::LabelCluster { cluster: name.clone(), labels: source.labels });
             context
                 .status
                 .insert(name.clone(), ClusterStatus { endpoint, ..status_of(&cluster, ClusterState::Loading) });
-            resyncs.insert(name.clone(), Arc::clone(&resync));
-            let (context, StoredCluster { record, types, .. }) = (Arc::clone(&context), cluster);
-            match source.feed {
+            let task = match source.feed {
                 Feed::Live(connector) => {
-                    context.writer.send(vec![Write::SaveCluster(record.clone())]).await?;
-                    let supervisor = Supervisor::new(context, Arc::clone(&budget), *connector, record, types, resync);
-                    openapis.insert(name, supervisor.openapi.clone());
-                    tasks.spawn(supervisor.run(stop.clone()));
+                    context.writer.send(vec![Write::SaveCluster(cluster.record.clone())]).await?;
+                    Task::live(&context, &budget, *connector, cluster, context.selection.clone(), &stop)
                 }
                 Feed::Dump(input) => {
-                    let (report, first_load) = watch::channel(None);
-                    first_loads.push((name, first_load));
-                    let loading =
-                        stop.clone().run_until_cancelled_owned(keep_loaded(context, record, input, resync, report));
-                    tasks.spawn(async { _ = loading.await });
+                    let (task, first_load) = Task::dump(&context, cluster.record, input, &stop);
+                    first_loads.push((name.clone(), first_load));
+                    task
                 }
-            }
+            };
+            tasks.insert(name, task);
         }
+        let mut registered = BTreeMap::new();
         for (name, cluster) in stored {
+            if is_registered(&&cluster) {
+                let reason = "its PediaCluster has not been read yet".to_owned();
+                context.status.insert(name.clone(), status_of(&cluster, ClusterState::Down { reason }));
+                registered.insert(name, Registered::new(cluster));
+                continue;
+            }
             info!(
                 "cluster {name} is no longer named, and is kept as detached; `portolan clusters forget {name}` removes it"
             );
             context.status.insert(name, status_of(&cluster, ClusterState::Detached));
         }
-        Ok(Self(Arc::new(Running { context, resyncs, openapis, first_loads, tasks: Mutex::new(tasks), stop })))
+        context.status.set_labelled_at(context.writer.commit(labelling).await?);
+        let (tasks, registered) = (tasks.into(), registered.into());
+        Ok(Self(Arc::new(Running { context, budget, tasks, registered, first_loads, stop })))
     }
 
     /// Waits until every dump has been read once. Fails for a broken one, unless an earlier load of it can be served.
@@ -140,41 +162,79 @@ impl Fleet {
 
     /// Deletes a detached cluster's objects and record. With `purge`, its history goes too.
     pub async fn forget(&self, name: &str, purge: bool) -> Result<(), FleetError> {
-        let cluster = self.find(name)?;
-        if self.0.resyncs.contains_key(name) {
-            return Err(FleetError::StillSynced(cluster));
+        let mut registered = self.0.registered.lock().await;
+        let (cluster, origin, state) = self.find(name)?;
+        match origin {
+            _ if state == ClusterState::Detached => {}
+            ClusterOrigin::Api => return Err(FleetError::StillRegistered(cluster)),
+            _ => return Err(FleetError::StillSynced(cluster)),
         }
-        self.0.context.writer.commit(vec![Write::ForgetCluster { cluster, purge }]).await?;
-        self.0.context.status.remove(name);
+        registered.remove(name);
+        self.remove(cluster, purge).await
+    }
+
+    async fn remove(&self, cluster: ClusterName, purge: bool) -> Result<(), FleetError> {
+        self.0.context.writer.commit(vec![Write::ForgetCluster { cluster: cluster.clone(), purge }]).await?;
+        self.relabel(cluster.clone(), BTreeMap::new(), |status| status.remove(&cluster)).await
+    }
+
+    /// Makes a `change` that cluster selectors can see, and marks the revisions from before it.
+    async fn relabel(
+        &self,
+        cluster: ClusterName,
+        labels: BTreeMap<String, String>,
+        change: impl FnOnce(&FleetStatus),
+    ) -> Result<(), FleetError> {
+        let SyncContext { status, writer, .. } = &*self.0.context;
+        status.set_labelled_at(Revision(u64::MAX));
+        change(status);
+        status.set_labelled_at(writer.commit(vec![Write::LabelCluster { cluster, labels }]).await?);
         Ok(())
     }
 
     /// Starts listing every type again, or reading the dump again. The cluster is `Loading` until that is done.
     pub async fn resync(&self, name: &str) -> Result<(), FleetError> {
-        let cluster = self.find(name)?;
-        let resync = self.0.resyncs.get(name).ok_or(FleetError::Detached(cluster))?;
+        let (cluster, _, state) = self.find(name)?;
+        let tasks = self.0.tasks.lock();
+        let task = tasks.get(name).ok_or(match state {
+            ClusterState::Detached => FleetError::Detached(cluster),
+            _ => FleetError::NotRunning(cluster),
+        })?;
         set_state(&self.0.context.status, name, ClusterState::Loading);
-        resync.notify_one();
+        task.resync.notify_one();
         Ok(())
     }
 
     /// Asks a live cluster for the OpenAPI v3 document of one group-version.
     pub async fn openapi(&self, name: &str, group: &str, version: &str) -> Result<bytes::Bytes, FleetError> {
-        let openapi =
-            self.0.openapis.get(name).ok_or_else(|| FleetError::OpenApi("it is not a live cluster".into()))?;
+        let openapi = self.0.tasks.lock().get(name).and_then(Task::openapi);
+        let openapi = openapi.ok_or_else(|| FleetError::OpenApi("it is not a live cluster".into()))?;
         openapi.fetch(group, version).await.map_err(FleetError::OpenApi)
     }
 
     /// Stops the tasks, and saves where each watch stood and until when each copy was current.
     pub async fn shutdown(&self) {
         self.0.stop.cancel();
-        let mut tasks = self.0.tasks.lock().await;
-        while tasks.join_next().await.is_some() {}
+        let _no_changes = self.0.registered.lock().await;
+        let tasks = std::mem::take(&mut *self.0.tasks.lock());
+        for task in tasks.into_values() {
+            task.stop().await;
+        }
     }
 
-    fn find(&self, name: &str) -> Result<ClusterName, FleetError> {
-        let known = self.0.context.status.read(|clusters| clusters.get_key_value(name).map(|(name, _)| name.clone()));
+    fn find(&self, name: &str) -> Result<(ClusterName, ClusterOrigin, ClusterState), FleetError> {
+        let known = self.0.context.status.read(|clusters| {
+            clusters.get_key_value(name).map(|(name, status)| (name.clone(), status.origin, status.state.clone()))
+        });
         known.ok_or_else(|| FleetError::UnknownCluster(name.to_owned()))
+    }
+}
+
+fn never_synced(name: &ClusterName, origin: ClusterOrigin, endpoint: String) -> StoredCluster {
+    StoredCluster {
+        record: ClusterRecord::new(name.clone(), origin, endpoint),
+        types: Vec::new(),
+        unwatched: Vec::new(),
     }
 }
 
@@ -196,6 +256,7 @@ fn status_of(StoredCluster { record, types, .. }: &StoredCluster, state: Cluster
     let will_resume = record.origin == ClusterOrigin::Flag && state == ClusterState::Loading;
     let mut status = ClusterStatus::new(record.origin, record.endpoint.clone(), state);
     (status.server_version, status.current_at) = (record.server_version.clone(), record.current_at);
+    status.labels.clone_from(&record.labels);
     for stored in types {
         let state = match stored.has_baseline {
             _ if will_resume => TypeState::Listing,
@@ -207,33 +268,6 @@ fn status_of(StoredCluster { record, types, .. }: &StoredCluster, state: Cluster
         status.types.insert(Arc::clone(&stored.partition), type_status);
     }
     status
-}
-
-/// Loads a dump now, and again at each resync.
-async fn keep_loaded(
-    context: Arc<SyncContext>,
-    record: ClusterRecord,
-    input: DumpInput,
-    resync: Arc<Notify>,
-    first_load: watch::Sender<FirstLoad>,
-) {
-    let (name, mut has_good_load) = (&record.name, record.baseline_at.is_some());
-    loop {
-        let failure =
-            dump::load(&context, name, record.origin, input.clone()).await.err().map(|error| error.to_string());
-        has_good_load |= failure.is_none();
-        if let Some(reason) = failure.as_ref().filter(|_| has_good_load) {
-            warn!("cluster {name} keeps its earlier contents, because it cannot be loaded: {reason}");
-        }
-        set_state(
-            &context.status,
-            name,
-            failure.clone().map_or(ClusterState::Ready, |reason| ClusterState::Down { reason }),
-        );
-        first_load.send_replace(Some(failure.filter(|_| !has_good_load).map_or(Ok(()), Err)));
-        resync.notified().await;
-        set_state(&context.status, name, ClusterState::Loading);
-    }
 }
 
 /// An outage keeps the time at which it began, even when its reason changes.

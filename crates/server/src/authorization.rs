@@ -1,0 +1,107 @@
+//! What a request asks permission for, and whether its user has it.
+
+use std::fmt;
+
+use http::Method;
+use portolan_query::{Parameters, Scope, is_true};
+
+use crate::Api;
+use crate::authentication::{ADMINISTRATORS, User};
+use crate::error::ApiError;
+
+/// A request as Kubernetes' authorizers see it.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Action {
+    /// All of ours are cluster-scoped. Parts that the path lacks are empty.
+    Resource {
+        verb: String,
+        group: String,
+        version: String,
+        resource: String,
+        name: String,
+        subresource: String,
+    },
+    Path {
+        verb: String,
+        path: String,
+    },
+}
+
+impl Action {
+    /// As with Clusterpedia, a search is a `get` of `resources`, whose name and subresource are the next two segments.
+    pub(crate) fn of(method: &Method, path: &[&str], parameters: &Parameters) -> Self {
+        let plain_verb = method.as_str().to_ascii_lowercase();
+        let ["apis", group, version, resource, rest @ ..] = path else {
+            return Self::Path { verb: plain_verb, path: format!("/{}", path.join("/")) };
+        };
+        let verb = match (method, rest.is_empty()) {
+            (&Method::GET | &Method::HEAD, true) if parameters.get("watch").is_some_and(is_true) => "watch",
+            (&Method::GET | &Method::HEAD, true) => "list",
+            (&Method::HEAD, false) => "get",
+            (&Method::POST, _) => "create",
+            (&Method::PUT, _) => "update",
+            (&Method::DELETE, true) => "deletecollection",
+            _ => &plain_verb,
+        };
+        let [name, subresource] = [0, 1].map(|index| rest.get(index).copied().unwrap_or_default());
+        let [verb, group, version, resource, name, subresource] =
+            [verb, group, version, resource, name, subresource].map(String::from);
+        Self::Resource { verb, group, version, resource, name, subresource }
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Path { verb, path } => write!(formatter, "{verb} the path {path:?}"),
+            Self::Resource { verb, group, resource, subresource, .. } => {
+                let resource = if subresource.is_empty() { resource } else { &format!("{resource}/{subresource}") };
+                write!(formatter, "{verb} the resource {resource:?} in the API group {group:?}")
+            }
+        }
+    }
+}
+
+/// `action` is worked out only if the host must be asked.
+pub(crate) async fn authorize(api: &Api, user: &User, action: impl FnOnce() -> Action) -> Result<Scope, ApiError> {
+    if user.is_administrator() {
+        return Ok(Scope::Everything);
+    }
+    let name = &user.name;
+    let Some(delegate) = &api.delegate else {
+        return Err(ApiError::forbidden(format!(
+            "user {name:?} may not read from this server: only the group {ADMINISTRATORS} may"
+        )));
+    };
+    let action = action();
+    if delegate.allows(user, &action).await? {
+        return Ok(Scope::Everything);
+    }
+    Err(ApiError::forbidden(format!("user {name:?} cannot {action}; grant it with a ClusterRole in the host cluster")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_ask_for_the_permissions_that_kubernetes_would() {
+        let check = |method: Method, url: &str, expected: &str| {
+            let (path, query) = url.split_once('?').unwrap_or((url, ""));
+            let found = match Action::of(&method, &path.split('/').collect::<Vec<_>>(), &Parameters::parse(query)) {
+                Action::Path { verb, path } => format!("{verb} {path}"),
+                Action::Resource { verb, resource, name, subresource, .. } => {
+                    format!("{verb} {resource} {name} {subresource}")
+                }
+            };
+            assert_eq!(found.trim_end(), expected);
+        };
+        check(Method::GET, "apis/g/v1", "get /apis/g/v1");
+        check(Method::GET, "apis/g/v1/resources/clusters/east/api/v1/pods?watch=1", "get resources clusters east");
+        check(Method::GET, "apis/g/v1/counts", "list counts");
+        check(Method::GET, "apis/g/v1/pediaclusters?watch=true", "watch pediaclusters");
+        check(Method::DELETE, "apis/g/v1/pediaclusters", "deletecollection pediaclusters");
+        check(Method::DELETE, "apis/g/v1/pediaclusters/east", "delete pediaclusters east");
+        check(Method::POST, "apis/g/v1/pediaclusters/east/resync", "create pediaclusters east resync");
+    }
+}

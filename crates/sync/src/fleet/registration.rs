@@ -1,0 +1,159 @@
+//! The clusters that come, change and go while the fleet runs, as their PediaClusters do.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use portolan_model::{ClusterName, ClusterOrigin, ClusterState, Validation};
+use portolan_store::{StoredCluster, Write};
+use tracing::{info, warn};
+
+use super::{Fleet, FleetError, Task, never_synced, set_state, status_of};
+use crate::{Connection, TypeSelection};
+
+/// What a PediaCluster asks for.
+pub struct Registration {
+    pub name: ClusterName,
+    pub labels: BTreeMap<String, String>,
+    pub paused: bool,
+    pub validation: Validation,
+    /// `None` when the spec is not valid. The last plan then stays in force.
+    pub plan: Option<SyncPlan>,
+}
+
+#[derive(Clone)]
+pub struct SyncPlan {
+    pub connection: Connection,
+    pub selection: TypeSelection,
+}
+
+pub(super) struct Registered {
+    home: String,
+    plan: Option<SyncPlan>,
+    /// What the store has, until a task takes it and it goes out of date.
+    stored: Option<StoredCluster>,
+}
+
+impl Registered {
+    pub(super) fn new(stored: StoredCluster) -> Self {
+        Self { home: stored.record.home.clone(), plan: None, stored: Some(stored) }
+    }
+}
+
+impl Fleet {
+    /// Changes only what differs from the last call. `home` names the control API that has the PediaCluster.
+    pub async fn register(&self, home: &str, registration: Registration) -> Result<(), FleetError> {
+        let Registration { name, labels, paused, validation, plan } = registration;
+        let (mut all, status) = (self.0.registered.lock().await, &self.0.context.status);
+        if let Some((name, origin, _)) = self.find(&name).ok().filter(|(_, origin, _)| *origin != ClusterOrigin::Api) {
+            return Err(FleetError::NameInUse { name, origin });
+        }
+        let is_new = !all.contains_key(&name);
+        let new = || Registered::new(never_synced(&name, ClusterOrigin::Api, String::new()));
+        let registered = all.entry(name.clone()).or_insert_with(new);
+        self.record(registered, home, labels, is_new, &name).await?;
+        let problem = validation.problem().map(str::to_owned);
+        let earlier = status.update(&name, |status| std::mem::replace(&mut status.validation, validation));
+        if let Some(problem) = problem.as_deref().filter(|now| earlier.is_some_and(|each| each.problem() != Some(now)))
+        {
+            warn!("the PediaCluster {name} is not valid: {problem}");
+        }
+
+        let [old, new] = [&registered.plan, &plan].map(|plan| plan.as_ref().map(|plan| &plan.connection));
+        if paused || (new.is_some() && new != old) {
+            self.stop_task(&name).await;
+        }
+        registered.plan = plan.or(registered.plan.take());
+        match &registered.plan {
+            _ if paused => set_state(status, &name, ClusterState::Paused),
+            None => set_state(status, &name, ClusterState::Down { reason: problem.unwrap_or_default() }),
+            Some(plan) => self.keep_running(&name, plan, &mut registered.stored).await?,
+        }
+        Ok(())
+    }
+
+    /// Removes the clusters of `home` that are not in `present`, which must come from a complete list.
+    /// Those of another home are only detached: nobody has deleted their PediaClusters.
+    pub async fn unregister_all_but(&self, home: &str, present: &BTreeSet<ClusterName>) -> Result<(), FleetError> {
+        let mut all = self.0.registered.lock().await;
+        let absent = all.iter().filter(|(name, _)| !present.contains(*name));
+        let absent: Vec<_> = absent.map(|(name, registered)| (name.clone(), registered.home == home)).collect();
+        for (name, is_at_home) in absent {
+            if is_at_home {
+                self.stop_task(&name).await;
+                self.remove(name.clone(), false).await?;
+                all.remove(&name);
+                info!("cluster {name} is removed, since its PediaCluster was deleted");
+            } else if self.find(&name)?.2 != ClusterState::Detached {
+                set_state(&self.0.context.status, &name, ClusterState::Detached);
+                info!(
+                    "cluster {name} was registered in another control API, and is kept as detached; \
+                     `portolan clusters forget {name}` removes it"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the cluster's record, and its labels in the status, up to date.
+    async fn record(
+        &self,
+        registered: &mut Registered,
+        home: &str,
+        labels: BTreeMap<String, String>,
+        is_new: bool,
+        name: &ClusterName,
+    ) -> Result<(), FleetError> {
+        let (context, mut first_status) = (&self.0.context, None);
+        if let Some(stored) = registered.stored.as_mut().filter(|stored| is_new || stored.record.home != home) {
+            (registered.home, stored.record.home) = (home.to_owned(), home.to_owned());
+            context.writer.commit(vec![Write::SaveCluster(stored.record.clone())]).await?;
+            stored.record.labels.clone_from(&labels);
+            first_status = is_new.then(|| status_of(stored, ClusterState::Loading));
+        }
+        if context.status.read(|all| all.get(name).is_some_and(|status| status.labels == labels)) {
+            return Ok(());
+        }
+        self.relabel(name.clone(), labels.clone(), |status| match first_status {
+            Some(first) => status.insert(name.clone(), first),
+            None => _ = status.update(name, |status| status.labels = labels),
+        })
+        .await
+    }
+
+    async fn stop_task(&self, name: &str) {
+        let task = self.0.tasks.lock().remove(name);
+        if let Some(task) = task {
+            task.stop().await;
+        }
+    }
+
+    /// A new task resumes the watches of the last, from what that one saved.
+    async fn keep_running(
+        &self,
+        name: &ClusterName,
+        plan: &SyncPlan,
+        stored: &mut Option<StoredCluster>,
+    ) -> Result<(), FleetError> {
+        if let Some(task) = self.0.tasks.lock().get(name) {
+            task.select(&plan.selection);
+            return Ok(());
+        }
+        let (context, connector) = (&self.0.context, plan.connection.connector());
+        let mut cluster = match stored.take() {
+            Some(cluster) => cluster,
+            None => {
+                // A task that stopped while the store was failing may have left writes in the queue.
+                context.writer.commit(Vec::new()).await?;
+                let found = context.store.clusters().await?.into_iter().find(|each| each.record.name == *name);
+                found.ok_or_else(|| FleetError::UnknownCluster(name.to_string()))?
+            }
+        };
+        if cluster.types.is_empty() {
+            cluster.record.endpoint = connector.endpoint();
+        }
+        context.status.update(name, |status| status.endpoint = connector.endpoint());
+        set_state(&context.status, name, ClusterState::Loading);
+        let task = Task::live(context, &self.0.budget, connector, cluster, plan.selection.clone(), &self.0.stop);
+        self.0.tasks.lock().insert(name.clone(), task);
+        Ok(())
+    }
+}

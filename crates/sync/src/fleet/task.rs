@@ -1,0 +1,103 @@
+//! The task that copies one cluster, and the ways to reach it.
+
+use std::sync::Arc;
+
+use portolan_model::ClusterState;
+use portolan_store::{ClusterRecord, StoredCluster};
+use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tracing::warn;
+
+use super::{FirstLoad, set_state};
+use crate::dump::{self, DumpInput};
+use crate::kubeconfig::Connector;
+use crate::live::{Budget, OpenApi, Supervisor};
+use crate::{SyncContext, TypeSelection};
+
+/// Dropping it aborts the task, which then saves nothing.
+pub(super) struct Task {
+    pub(super) resync: Arc<Notify>,
+    live: Option<(OpenApi, watch::Sender<TypeSelection>)>,
+    stop: CancellationToken,
+    running: JoinSet<()>,
+}
+
+impl Task {
+    fn new(fleet_stop: &CancellationToken) -> Self {
+        Self { resync: Arc::default(), live: None, stop: fleet_stop.child_token(), running: JoinSet::new() }
+    }
+
+    pub(super) fn live(
+        context: &Arc<SyncContext>,
+        budget: &Arc<Budget>,
+        connector: Connector,
+        StoredCluster { record, types, .. }: StoredCluster,
+        selection: TypeSelection,
+        fleet_stop: &CancellationToken,
+    ) -> Self {
+        let (mut task, (select, selection)) = (Self::new(fleet_stop), watch::channel(selection));
+        let (context, budget, resync) = (Arc::clone(context), Arc::clone(budget), Arc::clone(&task.resync));
+        let supervisor = Supervisor::new(context, budget, connector, record, types, selection, resync);
+        task.live = Some((supervisor.openapi.clone(), select));
+        task.running.spawn(supervisor.run(task.stop.clone()));
+        task
+    }
+
+    pub(super) fn dump(
+        context: &Arc<SyncContext>,
+        record: ClusterRecord,
+        input: DumpInput,
+        fleet_stop: &CancellationToken,
+    ) -> (Self, watch::Receiver<FirstLoad>) {
+        let (mut task, (report, first_load)) = (Self::new(fleet_stop), watch::channel(None));
+        let loading = keep_loaded(Arc::clone(context), record, input, Arc::clone(&task.resync), report);
+        let loading = task.stop.clone().run_until_cancelled_owned(loading);
+        task.running.spawn(async { _ = loading.await });
+        (task, first_load)
+    }
+
+    pub(super) fn openapi(&self) -> Option<OpenApi> {
+        self.live.as_ref().map(|(openapi, _)| openapi.clone())
+    }
+
+    /// The types that both selections have go on undisturbed.
+    pub(super) fn select(&self, selection: &TypeSelection) {
+        if let Some((_, select)) = self.live.as_ref().filter(|(_, select)| *select.borrow() != *selection) {
+            select.send_replace(selection.clone());
+        }
+    }
+
+    /// Returns once it has saved where it stood.
+    pub(super) async fn stop(mut self) {
+        self.stop.cancel();
+        self.running.join_next().await;
+    }
+}
+
+/// Loads a dump now, and again at each resync.
+async fn keep_loaded(
+    context: Arc<SyncContext>,
+    record: ClusterRecord,
+    input: DumpInput,
+    resync: Arc<Notify>,
+    first_load: watch::Sender<FirstLoad>,
+) {
+    let (name, mut has_good_load) = (&record.name, record.baseline_at.is_some());
+    loop {
+        let failure =
+            dump::load(&context, name, record.origin, input.clone()).await.err().map(|error| error.to_string());
+        has_good_load |= failure.is_none();
+        if let Some(reason) = failure.as_ref().filter(|_| has_good_load) {
+            warn!("cluster {name} keeps its earlier contents, because it cannot be loaded: {reason}");
+        }
+        set_state(
+            &context.status,
+            name,
+            failure.clone().map_or(ClusterState::Ready, |reason| ClusterState::Down { reason }),
+        );
+        first_load.send_replace(Some(failure.filter(|_| !has_good_load).map_or(Ok(()), Err)));
+        resync.notified().await;
+        set_state(&context.status, name, ClusterState::Loading);
+    }
+}

@@ -1,0 +1,174 @@
+//! Credentials that came through the API, from someone who need not be trusted with this machine.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use kube::config::Kubeconfig;
+use serde_json::json;
+use tokio::sync::Semaphore;
+
+use super::files::{self, Files};
+use super::{Connector, KubeconfigError, Renewal, profile};
+
+/// A way to connect. It has no `Debug`, as it holds credentials.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Access {
+    Kubeconfig(Vec<u8>),
+    /// Parts that were not given are empty.
+    Server {
+        url: String,
+        authority: Vec<u8>,
+        token: Vec<u8>,
+        certificate: Vec<u8>,
+        key: Vec<u8>,
+    },
+}
+
+/// What a submitted kubeconfig may do on this machine.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Trust {
+    pub run_programs: bool,
+    pub read_files: bool,
+}
+
+/// An [`Access`] that has been checked. It equals its clones only.
+#[derive(Clone)]
+pub struct Connection {
+    files: Arc<Files>,
+    config: Arc<Kubeconfig>,
+    context: String,
+}
+
+impl PartialEq for Connection {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.files, &other.files)
+    }
+}
+
+impl Connection {
+    /// Contacts nobody, runs nothing, and reads no file that `access` names. The error quotes no credential.
+    pub async fn check(access: &Access, trust: Trust) -> Result<Self, String> {
+        let config = files::parse(Path::new("/kubeconfig"), &access.kubeconfig()).map_err(|error| match error {
+            KubeconfigError::Invalid { line: Some(line), .. } => format!("the kubeconfig is not valid at line {line}"),
+            _ => "the kubeconfig is not valid".to_owned(),
+        })?;
+        let context = config.current_context.clone().filter(|name| !name.is_empty());
+        let context = context.ok_or("the kubeconfig has no current-context")?;
+        let Trust { run_programs, read_files } = needs(&config, &context)?;
+        if run_programs && !trust.run_programs {
+            return Err("the kubeconfig runs a program; use a token or a certificate, or start Portolan with \
+                        --allow-cluster-exec"
+                .to_owned());
+        }
+        if read_files && !trust.read_files {
+            return Err("the kubeconfig names a local file; embed it with `kubectl config view --flatten --minify`, \
+                        or start Portolan with --allow-cluster-files"
+                .to_owned());
+        }
+        let connection = Self { files: Arc::new(Files::fixed(config.clone())), config: Arc::new(config), context };
+        // What a file or a program gives can change, so their failures are the sync's to report and retry.
+        if !run_programs && !read_files {
+            let (mut connector, no_plugins) = (connection.connector(), Semaphore::new(0));
+            connector.connect(Renewal::IfDue, Duration::ZERO, &no_plugins).await.map_err(|error| error.to_string())?;
+        }
+        Ok(connection)
+    }
+
+    pub(crate) fn connector(&self) -> Connector {
+        Connector::new(Arc::clone(&self.files), &self.config, &self.context)
+    }
+}
+
+fn needs(config: &Kubeconfig, context: &str) -> Result<Trust, String> {
+    let (context, cluster) = profile::find(config, context).map_err(|error| error.to_string())?;
+    profile::server_of(cluster).map_err(|error| error.to_string())?;
+    let mut needs = Trust { run_programs: false, read_files: cluster.certificate_authority.is_some() };
+    let users = config.auth_infos.iter().filter(|named| Some(&named.name) == context.user.as_ref());
+    for user in users.filter_map(|named| named.auth_info.as_ref()) {
+        let provides = |key| user.auth_provider.as_ref().is_some_and(|provider| provider.config.contains_key(key));
+        needs.run_programs |= user.exec.is_some() || provides("cmd-path");
+        needs.read_files |=
+            [&user.client_certificate, &user.client_key, &user.token_file].iter().any(|file| file.is_some())
+                || provides("idp-certificate-authority");
+    }
+    Ok(needs)
+}
+
+impl Access {
+    fn kubeconfig(&self) -> Vec<u8> {
+        let (url, authority, token, certificate, key) = match self {
+            Self::Kubeconfig(bytes) => return bytes.clone(),
+            Self::Server { url, authority, token, certificate, key } => (url, authority, token, certificate, key),
+        };
+        let [authority, certificate, key] = [authority, certificate, key].map(|bytes| STANDARD.encode(bytes));
+        let user = json!({
+            "token": String::from_utf8_lossy(token),
+            "client-certificate-data": certificate,
+            "client-key-data": key,
+        });
+        let config = json!({
+            "current-context": "only",
+            "contexts": [{"name": "only", "context": {"cluster": "only", "user": "only"}}],
+            "clusters": [{"name": "only", "cluster": {"server": url, "certificate-authority-data": authority}}],
+            "users": [{"name": "only", "user": user}],
+        });
+        config.to_string().into_bytes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kubeconfig(cluster: &str, user: &str) -> Access {
+        let text = format!(
+            "current-context: a\ncontexts: [{{name: a, context: {{cluster: a, user: a}}}}]\n\
+             clusters: [{{name: a, cluster: {{server: 'https://127.0.0.1:1', {cluster}}}}}]\n\
+             users: [{{name: a, user: {{{user}}}}}, {{name: unused, user: {{tokenFile: token}}}}]"
+        );
+        Access::Kubeconfig(text.into_bytes())
+    }
+
+    #[tokio::test]
+    async fn programs_and_files_each_need_their_own_flag() {
+        let (programs, files) = ("--allow-cluster-exec", "--allow-cluster-files");
+        for (cluster, user, flag) in [
+            ("", "exec: {command: login, apiVersion: client.authentication.k8s.io/v1}", programs),
+            ("", "auth-provider: {name: gcp, config: {cmd-path: login}}", programs),
+            ("certificate-authority: ca.crt", "token: sesame", files),
+            ("", "tokenFile: token", files),
+            ("", "client-certificate: a.crt", files),
+            ("", "client-key: a.key", files),
+        ] {
+            let (access, run_programs) = (kubeconfig(cluster, user), flag == programs);
+            let other = Trust { run_programs: !run_programs, read_files: run_programs };
+            let refusal = Connection::check(&access, other).await.err().unwrap();
+            assert!(refusal.contains(flag), "{refusal}");
+            assert!(Connection::check(&access, Trust { run_programs, read_files: !run_programs }).await.is_ok());
+        }
+        let plain = kubeconfig("insecure-skip-tls-verify: true", "token: sesame");
+        assert_eq!(Connection::check(&plain, Trust::default()).await.err(), None);
+    }
+
+    #[tokio::test]
+    async fn broken_credentials_are_refused_without_being_quoted() {
+        let server = |url: &str, authority: &str, token: &str, key: &str| {
+            let [authority, token, certificate, key] = [authority, token, key, key].map(Vec::from);
+            Access::Server { url: url.into(), authority, token, certificate, key }
+        };
+        for (access, expected) in [
+            (Access::Kubeconfig("users: sesame\n".into()), "not valid"),
+            (Access::Kubeconfig("users: []\n".into()), "current-context"),
+            (server("ftp://user:sesame@127.0.0.1", "", "a", ""), "https:// URL"),
+            (server("https://127.0.0.1:1", "sesame", "a", ""), "PEM"),
+            (server("https://127.0.0.1:1", "", "sesame\nsesame", ""), "one line"),
+            (server("https://127.0.0.1:1", "", "", "sesame"), "PEM"),
+        ] {
+            let refusal = Connection::check(&access, Trust::default()).await.err().unwrap();
+            assert!(refusal.contains(expected) && !refusal.contains("sesame"), "{refusal}");
+        }
+    }
+}
