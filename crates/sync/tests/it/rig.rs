@@ -343,4 +343,8 @@ impl Store for Breakable {
     fn hash_key(&self) -> [u8; 32] {
         self.real.hash_key()
     }
+
+    fn control(&self) -> &dyn portolan_store::ControlStore {
+        self.real.control()
+    }
 }
