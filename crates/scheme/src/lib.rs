@@ -4,11 +4,13 @@ mod builtin;
 mod catalog;
 pub mod kinds;
 mod meta;
+mod pattern;
 mod registry;
 mod table;
 
 pub use builtin::{builtin_type, builtin_types, is_builtin_group};
 pub use catalog::Catalog;
 pub use meta::{ObjectMeta, TypeMeta};
+pub use pattern::{Fit, TypePattern, is_event_twin};
 pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version};
 pub use table::{Column, TablePrinter, age};

@@ -5,8 +5,7 @@ mod listed;
 use std::collections::HashMap;
 
 use portolan_model::ResourceType;
-use portolan_scheme::{builtin_types, is_builtin_group};
-use wildmatch::WildMatch;
+use portolan_scheme::{Fit, TypePattern, is_event_twin};
 
 use listed::Listed;
 
@@ -72,7 +71,7 @@ impl TypeSelection {
 
 fn parse(flag: &'static str, entries: &[String]) -> Result<Vec<Name>, InvalidTypeName> {
     let names = entries.iter().flat_map(|entry| entry.split(',')).map(str::trim).filter(|name| !name.is_empty());
-    let parsed = |text: String| match Pattern::new(&text) {
+    let parsed = |text: String| match TypePattern::new(&text).map(Pattern::Named) {
         Some(pattern) => Ok(Name { flag, text, pattern }),
         None => Err(InvalidTypeName { flag, text }),
     };
@@ -87,25 +86,6 @@ fn is_lease(resource_type: &ResourceType) -> bool {
     resource_type.group == "coordination.k8s.io" && resource_type.resource == "leases"
 }
 
-fn is_event_twin(resource_type: &ResourceType) -> bool {
-    resource_type.group == "events.k8s.io" && resource_type.resource == "events"
-}
-
-fn is_called(resource_type: &ResourceType, name: &str) -> bool {
-    let names = [&resource_type.resource, &resource_type.singular, &resource_type.kind];
-    names.into_iter().chain(&resource_type.short_names).any(|each| each.eq_ignore_ascii_case(name))
-}
-
-/// How closely a pattern points at a type, loosest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    None,
-    Wildcard,
-    Name,
-    /// It singles this out among the ways in which the same objects are served.
-    Version,
-}
-
 #[derive(Debug, Clone, PartialEq)]
 struct Name {
     flag: &'static str,
@@ -117,33 +97,10 @@ struct Name {
 #[derive(Debug, Clone, PartialEq)]
 enum Pattern {
     Listed(Listed),
-    Wildcard(WildMatch),
-    /// As with kubectl, `services` means the built-in type even where a CRD has that name too.
-    Bare {
-        name: String,
-        builtin: bool,
-    },
-    /// The qualifier is a group, or a version and a group.
-    Qualified {
-        name: String,
-        qualifier: String,
-    },
+    Named(TypePattern),
 }
 
 impl Pattern {
-    fn new(text: &str) -> Option<Self> {
-        let text = text.to_ascii_lowercase();
-        let allowed = |character: char| character.is_ascii_alphanumeric() || "-.*?".contains(character);
-        if !text.chars().all(allowed) || text.starts_with('.') || text.contains("..") {
-            return None;
-        }
-        Some(match text.split_once('.') {
-            _ if text.contains(['*', '?']) => Self::Wildcard(WildMatch::new(&text)),
-            Some((name, qualifier)) => Self::Qualified { name: name.to_owned(), qualifier: qualifier.to_owned() },
-            None => Self::Bare { builtin: builtin_types().any(|known| is_called(&known, &text)), name: text },
-        })
-    }
-
     /// In how many versions it asks for the objects of a type.
     fn most_copies(&self, resource_type: &ResourceType) -> usize {
         match (self, self.fit(resource_type)) {
@@ -155,44 +112,11 @@ impl Pattern {
     }
 
     fn fit(&self, resource_type: &ResourceType) -> Fit {
-        let ResourceType { group, version, resource, categories, .. } = resource_type;
-        // An old cluster's `extensions` Deployments answer to `apps` too.
-        let canonical = resource_type.group_resource();
-        let canonical_group = if is_event_twin(resource_type) { group } else { canonical.group() };
-        let groups = [group, canonical_group];
         match self {
             Self::Listed(listed) => listed.fit(resource_type),
-            Self::Wildcard(glob) => {
-                let in_group = |group: &&str| {
-                    glob.matches(&format!("{resource}.{group}"))
-                        || glob.matches(&format!("{resource}.{version}.{group}"))
-                };
-                if glob.matches(resource) || groups.iter().any(in_group) { Fit::Wildcard } else { Fit::None }
-            }
-            Self::Bare { name, builtin } => {
-                let eligible = !is_event_twin(resource_type) && (!builtin || is_builtin_group(group));
-                let in_category = categories.iter().any(|category| category.eq_ignore_ascii_case(name));
-                if in_category || (eligible && is_called(resource_type, name)) { Fit::Name } else { Fit::None }
-            }
-            Self::Qualified { name, .. } if !is_called(resource_type, name) => Fit::None,
-            Self::Qualified { qualifier, .. } => {
-                if qualifier.split_once('.').unwrap_or((qualifier, "")) == (version, group) {
-                    Fit::Version
-                } else if !groups.iter().any(|group| starts_with_labels(group, qualifier)) {
-                    Fit::None
-                } else if is_event_twin(resource_type) {
-                    Fit::Version
-                } else {
-                    Fit::Name
-                }
-            }
+            Self::Named(pattern) => pattern.fit(resource_type),
         }
     }
-}
-
-/// kubectl takes `storageclasses.storage` for `storageclasses.storage.k8s.io`.
-fn starts_with_labels(group: &str, prefix: &str) -> bool {
-    group.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 #[cfg(test)]
