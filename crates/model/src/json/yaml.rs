@@ -71,8 +71,10 @@ fn push_scalar(out: &mut String, value: Json<'_>, indent: usize) {
     out.push('\n');
 }
 
+/// What YAML cannot hold as it is, and what would reorder the text around it on a screen.
 fn needs_escape(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 fn fits_a_block(text: &str) -> bool {

@@ -60,13 +60,21 @@ impl JsonPath {
 
     /// The text that kubectl prints. A missing key prints nothing, and several values are joined by spaces.
     pub fn render(&self, root: Json<'_>) -> Result<String, JsonPathError> {
+        self.render_with(root, Self::text_of)
+    }
+
+    /// As [`render`](Self::render), with `spell` for the values from the object. The template's own text and
+    /// constants, such as `{"\n"}`, stay as they are.
+    pub fn render_with(&self, root: Json<'_>, spell: fn(Json<'_>) -> Cow<'_, str>) -> Result<String, JsonPathError> {
+        let object = root.raw().as_bytes().as_ptr_range();
         let mut text = String::new();
         self.evaluate(root, &mut |output| match output {
             Output::Text(literal) => text.push_str(literal),
             Output::Values(values) => {
                 for (index, value) in values.iter().enumerate() {
                     text.push_str(if index == 0 { "" } else { " " });
-                    text.push_str(&Self::text_of(*value));
+                    let from_object = object.contains(&value.raw().as_ptr());
+                    text.push_str(&if from_object { spell(*value) } else { Self::text_of(*value) });
                 }
             }
         })?;
