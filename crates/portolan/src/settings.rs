@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{BoolishValueParser, OsStr};
-use clap::{Arg, ArgAction, Command, Parser};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use serde_json::Value;
 
 pub(crate) const HELP: &str = "Each flag is also a variable (--data-dir is PORTOLAN_DATA_DIR) and a key in the --config file \
@@ -16,39 +17,59 @@ type Defaults = BTreeMap<String, Vec<String>>;
 
 pub(crate) fn parse<T: Parser>() -> Result<T> {
     let command = T::command();
-    let from_file = config_path().map(|path| read_config(&path, &command)).transpose()?.unwrap_or_default();
-    let matches = with_defaults(command, &from_file).get_matches();
+    // This first reading also answers --help, which so never shows a setting: a storage URL may hold a password.
+    let typed = command.clone().get_matches();
+    let from_variable = || std::env::var_os("PORTOLAN_CONFIG").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let config = typed.get_one::<PathBuf>("config").cloned().or_else(from_variable);
+    let from_file = config.map(|path| read_config(&path, &command)).transpose()?.unwrap_or_default();
+    let matches = with_defaults(command, &typed, &from_file).get_matches();
     Ok(T::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()))
 }
 
-/// Found before the flags are parsed, as it changes their defaults.
-fn config_path() -> Option<PathBuf> {
-    let words: Vec<_> = std::env::args_os().take_while(|word| word != "--").collect();
-    let given = words.iter().enumerate().find_map(|(index, word)| match word.to_str()?.strip_prefix("--config")? {
-        "" => words.get(index + 1).cloned(),
-        joined => Some(joined.strip_prefix('=')?.into()),
-    });
-    given.or_else(|| std::env::var_os("PORTOLAN_CONFIG").filter(|path| !path.is_empty())).map(PathBuf::from)
+/// Where a flag's value comes from, weakest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    File,
+    Variable,
+    CommandLine,
 }
 
-fn with_defaults(command: Command, from_file: &Defaults) -> Command {
-    command
-        .mut_args(|flag| with_default(flag, from_file))
-        .mut_subcommands(|subcommand| with_defaults(subcommand, from_file))
-}
-
-fn with_default(flag: Arg, from_file: &Defaults) -> Arg {
-    let Some(name) = flag.get_long() else { return flag };
-    let repeatable = matches!(flag.get_action(), ArgAction::Append);
-    let variable = std::env::var(format!("PORTOLAN_{}", name.to_uppercase().replace('-', "_")))
-        .ok()
-        .filter(|text| !text.is_empty());
-    let from_variable =
-        variable.map(|text| if repeatable { text.split(',').map(String::from).collect() } else { vec![text] });
-    let Some(values) = from_variable.or_else(|| from_file.get(name).cloned()).filter(|values| !values.is_empty())
-    else {
-        return flag;
+/// Only the command that runs gets defaults: another may have a flag of the same name that takes other values.
+fn with_defaults(command: Command, typed: &ArgMatches, from_file: &Defaults) -> Command {
+    let setting = |flag: &Arg| setting(flag, typed, from_file);
+    let default = |flag: &Arg| {
+        let (origin, values) = setting(flag)?;
+        let mut rivals = command.get_arg_conflicts_with(flag).into_iter().filter_map(setting);
+        (!values.is_empty() && rivals.all(|(other, _)| other <= origin)).then(|| (flag.get_id().clone(), values))
     };
+    let mut defaults: BTreeMap<_, _> = command.get_arguments().filter_map(default).collect();
+    let command = command.mut_args(|flag| match defaults.remove(flag.get_id()) {
+        Some(values) => with_default(flag, values),
+        None => flag,
+    });
+    match typed.subcommand() {
+        Some((name, typed)) => command.mut_subcommand(name, |chosen| with_defaults(chosen, typed, from_file)),
+        None => command,
+    }
+}
+
+/// The strongest origin that sets a flag and, unless that is the command line, its values.
+fn setting(flag: &Arg, typed: &ArgMatches, from_file: &Defaults) -> Option<(Origin, Vec<String>)> {
+    let name = flag.get_long()?;
+    if typed.value_source(flag.get_id().as_str()) == Some(ValueSource::CommandLine) {
+        return Some((Origin::CommandLine, Vec::new()));
+    }
+    let variable = std::env::var(format!("PORTOLAN_{}", name.to_uppercase().replace('-', "_")));
+    match variable.ok().filter(|text| !text.is_empty()) {
+        Some(text) if matches!(flag.get_action(), ArgAction::Append) => {
+            Some((Origin::Variable, text.split(',').map(String::from).collect()))
+        }
+        Some(text) => Some((Origin::Variable, vec![text])),
+        None => Some((Origin::File, from_file.get(name)?.clone())),
+    }
+}
+
+fn with_default(flag: Arg, values: Vec<String>) -> Arg {
     let flag = if matches!(flag.get_action(), ArgAction::SetTrue) {
         flag.value_parser(BoolishValueParser::new())
     } else {
@@ -58,8 +79,7 @@ fn with_default(flag: Arg, from_file: &Defaults) -> Arg {
     if let Some(error) = values.iter().find_map(|value| rejection(&flag, value)) {
         error.exit();
     }
-    // A storage URL may hold a password, which --help must not show.
-    flag.default_values(values.into_iter().map(OsStr::from)).hide_default_value(true)
+    flag.default_values(values.into_iter().map(OsStr::from))
 }
 
 fn rejection(flag: &Arg, value: &str) -> Option<clap::Error> {
