@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 #[derive(clap::Args, Clone)]
 pub(crate) struct DataDirArgument {
     /// Where the server keeps its store and its kubeconfig [default: ~/.local/share/portolan]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
 }
 

@@ -1,5 +1,6 @@
 //! The `portolan` command.
 
+mod client;
 mod data_dir;
 mod serve;
 mod settings;
@@ -8,7 +9,7 @@ mod text_file;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,11 +28,19 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Serve(Box<serve::ServeArguments>),
+    Search(Box<client::SearchArguments>),
+    Count(Box<client::CountArguments>),
+    Clusters(Box<client::ClustersArguments>),
+    Completion(client::CompletionArguments),
 }
 
 fn main() -> ExitCode {
     let outcome = settings::parse::<Arguments>().and_then(|arguments| match arguments.command {
         Command::Serve(arguments) => serve::run(*arguments),
+        Command::Search(arguments) => client::exit_code(arguments.run()),
+        Command::Count(arguments) => client::exit_code(arguments.run()),
+        Command::Clusters(arguments) => client::exit_code(arguments.run()),
+        Command::Completion(arguments) => client::exit_code(arguments.run(Arguments::command())),
     });
     outcome.unwrap_or_else(|error| {
         terminal::report(&error);

@@ -18,7 +18,7 @@ pub use cluster_selector::{ClusterSelector, parse_label_set};
 pub use count::{Aggregate, Group, Grouping, Measure, Tally};
 pub use field::{Field, Value};
 pub use filter::{Filter, NameSet, Owner, OwnerRoot, OwnerSet};
-pub use options::{OptionError, Parameters, PathScope, SearchLimits, SearchOptions, is_true, parse_time};
+pub use options::{OptionError, Parameters, PathScope, SearchLimits, SearchOptions, is_true, parse_time, split_list};
 pub use order::{Order, Position, PositionRef, SortKey, SortValue};
 pub use search::{Answer, Counts, Found, OtherVersion, Page, Query, Scope, Search, SearchError, Start, Target};
 pub use selector::{Condition, FieldRequirement, LabelRequirement};

@@ -15,5 +15,6 @@ mod source;
 pub use context::{ClusterLimits, SyncContext};
 pub use fleet::{Fleet, FleetError, Registration, SyncPlan};
 pub use kubeconfig::{Access, Connection, ContextChoice, KubeconfigError, Trust, client_config, kubeconfig_sources};
+pub use live::{Chunks, ConnectionError, ServerConnection};
 pub use selection::{InvalidTypeName, TypeSelection};
 pub use source::Source;

@@ -1,6 +1,6 @@
 //! What `serve` shows: its log, the progress of the first sync, and what to try next.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressDrawTarget};
@@ -33,12 +33,10 @@ impl Console {
     pub(super) fn install(level: LevelFilter) -> Self {
         let console = Self(ProgressBar::hidden().with_style(indicatif::ProgressStyle::default_spinner()));
         let writer = console.clone();
-        let colour =
-            std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         let lines = tracing_subscriber::fmt::layer()
             .with_writer(move || writer.clone())
             .with_target(false)
-            .with_ansi(colour)
+            .with_ansi(crate::terminal::takes_colour(&std::io::stderr()))
             .log_internal_errors(false);
         // Only our own crates: the Kubernetes client logs bodies, which may hold secrets.
         tracing_subscriber::registry().with(lines).with(Targets::new().with_target("portolan", level)).init();

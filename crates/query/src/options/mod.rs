@@ -18,8 +18,7 @@ use crate::{
 };
 use labels::SearchLabels;
 pub(crate) use labels::is_search_label;
-pub(crate) use parameters::split_list;
-pub use parameters::{Parameters, is_true};
+pub use parameters::{Parameters, is_true, split_list};
 pub use time::parse_time;
 use token::Fingerprint;
 

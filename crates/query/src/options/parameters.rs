@@ -46,7 +46,7 @@ pub fn is_true(text: &str) -> bool {
 }
 
 /// Splits a list of fields at the commas that are outside brackets and quotes.
-pub(crate) fn split_list(list: &str) -> impl Iterator<Item = &str> {
+pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
     let (mut depth, mut quote) = (0_usize, None);
     let separates = move |character: char| {
         match (character, quote) {

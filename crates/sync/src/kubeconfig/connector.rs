@@ -1,5 +1,6 @@
 //! Builds clients for one context, and knows when the last one is out of date.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::files::Files;
 use super::profile::{self, INVALID_AUTHORITY, Profile};
-use super::{CredentialError, plugin};
+use super::{CredentialError, KubeconfigError, plugin};
 
 const RENEW_AHEAD: SignedDuration = SignedDuration::from_mins(1);
 /// A plugin with a cache gives the same token again, with ever less time left.
@@ -21,6 +22,8 @@ pub(crate) struct Connector {
     files: Arc<Files>,
     context: String,
     endpoint: String,
+    /// Requests go to the part of the server's URL that comes before this.
+    path_end: Option<&'static str>,
     credentials: Option<Credentials>,
 }
 
@@ -42,7 +45,15 @@ impl Connector {
     pub(super) fn new(files: Arc<Files>, config: &Kubeconfig, context: &str) -> Self {
         let server = profile::find(config, context).and_then(|(_, cluster)| profile::server_of(cluster));
         let endpoint = server.map(|server| shown(&server)).unwrap_or_default();
-        Self { files, context: context.to_owned(), endpoint, credentials: None }
+        Self { files, context: context.to_owned(), endpoint, path_end: None, credentials: None }
+    }
+
+    /// For the current context of one file, if it has one. Reads no other kubeconfig.
+    pub(crate) fn for_current_context(file: &Path, path_end: &'static str) -> Result<Option<Self>, KubeconfigError> {
+        let files = Arc::new(Files::locate(Some(file)));
+        let config = files.read()?;
+        let connector = |context| Self { path_end: Some(path_end), ..Self::new(files, &config, context) };
+        Ok(config.current_context.as_deref().map(connector))
     }
 
     pub(crate) fn context(&self) -> &str {
@@ -83,7 +94,10 @@ impl Connector {
             let _slot = plugin_slots.acquire().await;
             expires_at = plugin::run(&exec, &profile.cluster, &mut user, plugin_deadline).await?;
         }
-        let config = profile.config(user)?;
+        let mut config = profile.config(user)?;
+        if let Some(root) = self.path_end.and_then(|end| shown(&profile.server).split_once(end)?.0.parse().ok()) {
+            config.cluster_url = root;
+        }
         let client = build(config.clone()).await?;
         self.endpoint = shown(&profile.server);
         self.credentials = Some(Credentials { profile, config, renew_at: expires_at.map(renewal_time) });

@@ -7,6 +7,7 @@
 
 mod api;
 mod budget;
+mod connection;
 mod copy;
 mod definitions;
 mod discovery;
@@ -26,5 +27,6 @@ mod types;
 mod watch;
 
 pub(crate) use budget::Budget;
+pub use connection::{Chunks, ConnectionError, ServerConnection};
 pub(crate) use openapi::OpenApi;
 pub(crate) use supervisor::Supervisor;

@@ -1,0 +1,219 @@
+//! Finds the server, sends it requests, and passes on its warnings and refusals.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use http::header::{ACCEPT, USER_AGENT, WARNING};
+use http::{Method, StatusCode};
+use portolan_model::Json;
+use portolan_server::FLEET_PATH;
+use portolan_sync::{ConnectionError, ServerConnection};
+use tokio::runtime::Runtime;
+
+use super::answer::Answer;
+use crate::data_dir::DataDirArgument;
+use crate::terminal::say;
+
+pub(super) const QUERY_PATH: &str = "/apis/query.portolan.dev/v1alpha1";
+/// kube panics when this and the server's own path pass 64 KiB together.
+const LONGEST_TARGET: usize = 48 << 10;
+/// Well above the server's default limit on a search's time.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Finding the server")]
+pub(super) struct ServerArguments {
+    #[command(flatten)]
+    data_dir: DataDirArgument,
+    /// A kubeconfig whose current context leads to the server: to its root, the fleet or one cluster
+    #[arg(long, global = true, value_name = "KUBECONFIG", conflicts_with = "data_dir")]
+    server_config: Option<PathBuf>,
+}
+
+/// A request that failed, and might not if it were sent again.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    #[error("{message}")]
+    Refused { code: u16, message: String },
+    #[error("{0}")]
+    Network(String),
+}
+
+impl Failure {
+    /// Only a `Status` is quoted: a proxy's error page may repeat our credentials.
+    pub(super) fn refusal(code: u16, status: Json<'_>) -> Self {
+        const UNKNOWN_PATH: &str = "the server could not find the requested resource";
+        let [kind, message] = status.pick(["kind", "message"]).map(Json::str_or_empty);
+        let message = Some(message).filter(|message| kind == "Status" && !message.is_empty());
+        let message = match (code, message.as_deref()) {
+            (401, _) => "the server rejected the kubeconfig's credentials (401); renew them".into(),
+            (404, None | Some(UNKNOWN_PATH)) => {
+                "the server does not have Portolan's API (404); check where the kubeconfig's context points".into()
+            }
+            (_, Some(message)) => message.into(),
+            (_, None) => {
+                let name = StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+                format!("the server answered {code} {}", name.unwrap_or("Error"))
+            }
+        };
+        Self::Refused { code, message }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Request {
+    method: Method,
+    path: String,
+    parameters: Vec<(&'static str, String)>,
+    accept: &'static str,
+    patience: Duration,
+}
+
+impl Request {
+    /// The path is from the server's root.
+    pub(super) fn get(path: impl Into<String>) -> Self {
+        let (path, parameters) = (path.into(), Vec::new());
+        Self { method: Method::GET, path, parameters, accept: "application/json", patience: PATIENCE }
+    }
+
+    pub(super) fn method(self, method: Method) -> Self {
+        Self { method, ..self }
+    }
+
+    pub(super) fn accept(self, accept: &'static str) -> Self {
+        Self { accept, ..self }
+    }
+
+    /// How long the server may stay silent.
+    pub(super) fn patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// An empty value leaves the parameter out.
+    pub(super) fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.parameters.extend(Some((name, value.to_string())).filter(|(_, value)| !value.is_empty()));
+        self
+    }
+
+    pub(super) fn with_optional(self, name: &'static str, value: Option<impl ToString>) -> Self {
+        value.into_iter().fold(self, |request, value| request.with(name, value))
+    }
+
+    fn to_http(&self) -> Result<http::Request<()>> {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.parameters).finish();
+        let target = if query.is_empty() { self.path.clone() } else { format!("{}?{query}", self.path) };
+        ensure!(target.len() <= LONGEST_TARGET, "the request is too long for a URL; name fewer kinds or values");
+        let request = http::Request::builder().method(&self.method).uri(target).header(ACCEPT, self.accept);
+        Ok(request.header(USER_AGENT, concat!("portolan/", env!("CARGO_PKG_VERSION"))).body(())?)
+    }
+}
+
+/// Blocks, as a command does one thing at a time.
+pub(super) struct Client {
+    connection: RefCell<ServerConnection>,
+    runtime: Runtime,
+    root: String,
+    context_cluster: Option<String>,
+    how_to_start: String,
+    warned: RefCell<HashSet<String>>,
+}
+
+impl ServerArguments {
+    pub(super) fn connect(&self) -> Result<Client> {
+        let (kubeconfig, how_to_start) = match &self.server_config {
+            Some(file) => (file.clone(), "start `portolan serve` there, or correct --server-config".to_owned()),
+            None => self.local_server()?,
+        };
+        let connection = ServerConnection::open(&kubeconfig, FLEET_PATH)?;
+        let endpoint = connection.endpoint();
+        let (root, within_fleet) = endpoint.split_once(FLEET_PATH).unwrap_or((&endpoint, ""));
+        Ok(Client {
+            connection: connection.into(),
+            // Its own thread notices when an idle connection closes, even while a slow reader holds up ours.
+            runtime: tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?,
+            root: root.to_owned(),
+            context_cluster: within_fleet.strip_prefix("/clusters/").map(String::from),
+            how_to_start,
+            warned: RefCell::default(),
+        })
+    }
+
+    fn local_server(&self) -> Result<(PathBuf, String)> {
+        let folder = self.data_dir.resolve()?;
+        let place = folder.path().display();
+        let flag = if self.data_dir.is_default() { String::new() } else { format!(" --data-dir {place}") };
+        let how_to_start = format!("start it with `portolan serve{flag}` (add --demo for a sample fleet)");
+        ensure!(
+            folder.kubeconfig().try_exists().unwrap_or(true),
+            "no server has run in {place}; {how_to_start}, or find another with --data-dir or --server-config"
+        );
+        Ok((folder.kubeconfig(), how_to_start))
+    }
+}
+
+impl Client {
+    /// The cluster that the kubeconfig's context is confined to.
+    pub(super) fn context_cluster(&self) -> Option<&str> {
+        self.context_cluster.as_deref()
+    }
+
+    /// The whole answer, as compact JSON.
+    pub(super) fn document(&self, request: &Request) -> Result<String> {
+        self.send(request)?.document()
+    }
+
+    /// Returns once a successful answer has begun.
+    pub(super) fn send(&self, request: &Request) -> Result<Answer<'_>> {
+        let mut connection = self.connection.borrow_mut();
+        let (head, body) = self.wait(request.patience, connection.send(request.to_http()?))?.into_parts();
+        for header in head.headers.get_all(WARNING) {
+            self.warn(&warning_text(&String::from_utf8_lossy(header.as_bytes())));
+        }
+        let answer = Answer::new(self, body, request.patience);
+        if head.status.is_success() {
+            return Ok(answer);
+        }
+        Err(Failure::refusal(head.status.as_u16(), Json::new(&answer.document().unwrap_or_default())).into())
+    }
+
+    /// Says each thing once, however many requests give rise to it.
+    pub(super) fn warn(&self, text: &str) {
+        if self.warned.borrow_mut().insert(text.to_owned()) {
+            say(&format!("warning: {text}"));
+        }
+    }
+
+    pub(super) fn wait<T>(
+        &self,
+        patience: Duration,
+        work: impl Future<Output = Result<T, ConnectionError>>,
+    ) -> Result<T> {
+        let Self { root, how_to_start, .. } = self;
+        let problem = match self.runtime.block_on(async { tokio::time::timeout(patience, work).await }) {
+            Ok(Ok(value)) => return Ok(value),
+            Ok(Err(ConnectionError::Kubeconfig(problem))) => return Err(anyhow!(problem)),
+            // The layers below give the cause as text only.
+            Ok(Err(ConnectionError::Network(cause))) if cause.contains("Connection refused") => {
+                format!("no server is running at {root}; {how_to_start}")
+            }
+            Ok(Err(ConnectionError::Network(cause))) => format!("{root}: {cause}"),
+            Err(_) => format!("{root} sent nothing for {patience:?}; check the network and the server"),
+        };
+        Err(Failure::Network(problem).into())
+    }
+}
+
+/// A header has a code, an agent, and the text in quotes.
+fn warning_text(header: &str) -> String {
+    let Some((_, quoted)) = header.split_once('"') else { return header.to_owned() };
+    let mut characters = quoted.chars();
+    std::iter::from_fn(|| match characters.next()? {
+        '"' => None,
+        '\\' => characters.next(),
+        other => Some(other),
+    })
+    .collect()
+}

@@ -1,0 +1,35 @@
+//! The commands that ask a running server, through its public API only.
+//!
+//! `api` reaches the server, `selection` turns kubectl's flags into a request, and `output` prints. Each command
+//! puts those three together.
+
+mod answer;
+mod api;
+mod clusters;
+mod completion;
+mod count;
+mod kinds;
+mod output;
+mod search;
+mod selection;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+pub(crate) use clusters::ClustersArguments;
+pub(crate) use completion::CompletionArguments;
+pub(crate) use count::CountArguments;
+pub(crate) use search::SearchArguments;
+
+/// A reader such as `head` that leaves early has had all that it wanted.
+pub(crate) fn exit_code(outcome: Result<()>) -> Result<ExitCode> {
+    match outcome {
+        Err(error) if !error.is::<output::ClosedPipe>() => Err(error),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn help(examples: &str) -> String {
+    format!("Examples:\n{examples}\n\n{}", crate::settings::HELP)
+}
