@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{BoolishValueParser, OsStr};
+use clap::error::{ContextKind, ContextValue};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, Parser};
 use serde_json::Value;
@@ -76,7 +77,9 @@ fn with_default(flag: Arg, values: Vec<String>) -> Arg {
         flag
     };
     // Clap takes a bad default for a mistake in the program, and may panic.
-    if let Some(error) = values.iter().find_map(|value| rejection(&flag, value)) {
+    if let Some(mut error) = values.iter().find_map(|value| rejection(&flag, value)) {
+        let tip = "this value comes from a PORTOLAN_* variable or from the --config file";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         error.exit();
     }
     flag.default_values(values.into_iter().map(OsStr::from))

@@ -13,7 +13,7 @@ use crate::terminal::say;
 const EXAMPLES: &str = "  portolan count --by kind
   portolan count nodes --by cluster,status.nodeInfo.kubeletVersion
   portolan count pods --by 'spec.containers[].image' --limit 10
-  portolan count pods --by label:team --sum ..requests.cpu,..requests.memory --sort-by=-..requests.cpu
+  portolan count pods --by label:team --sum ..requests.memory --sort-by=-..requests.memory
   portolan count pods OOMKilled --by cluster -o csv
 
 A field is cluster, namespace, name, kind, group, version, resource, label:KEY, or a path.";

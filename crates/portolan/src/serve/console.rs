@@ -107,7 +107,7 @@ impl Progress {
 
 const TRY_THE_SAMPLE: &str = "  kubectl get pods -A -l app=web
   kubectl get pods -A --field-selector 'status.containerStatuses[].restartCount>5'
-  kubectl get pods -A --field-selector '..image=~envoy:1.2' -o wide
+  kubectl get pods -A --field-selector '..image=~envoy:v1.22' -o wide
   kubectl --context sample-eu get nodes
 
   portolan clusters

@@ -19,7 +19,7 @@ pub(super) use table::{Table, TableStyle};
 #[command(next_help_heading = "Output")]
 pub(super) struct OutputArguments {
     /// One of table, wide, json, yaml, name, csv, jsonpath=TEMPLATE and custom-columns=HEADER:PATH,…
-    #[arg(short, long = "output", global = true, value_name = "FORMAT", default_value = "table", value_parser = format)]
+    #[arg(short = 'o', long = "output", global = true, value_name = "FORMAT", default_value = "table", value_parser = format)]
     pub(super) format: Format,
     /// Leave out the first line of a table
     #[arg(long)]

@@ -1,0 +1,4 @@
+//! Runs the `portolan` program as its users do.
+
+mod cli;
+mod search_docs;
