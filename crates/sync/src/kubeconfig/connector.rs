@@ -12,7 +12,7 @@ use tokio::sync::Semaphore;
 
 use super::files::Files;
 use super::profile::{self, INVALID_AUTHORITY, Profile};
-use super::{CredentialError, KubeconfigError, plugin};
+use super::{CredentialError, KubeconfigError, plugin, transport};
 
 const RENEW_AHEAD: SignedDuration = SignedDuration::from_mins(1);
 /// A plugin with a cache gives the same token again, with ever less time left.
@@ -126,7 +126,7 @@ fn renewal_time(expires_at: Timestamp) -> Timestamp {
     if left < SHORTEST_USE { now } else { expires_at.checked_sub(RENEW_AHEAD.min(left / 4)).unwrap_or(now) }
 }
 
-/// It may read the system's certificates. kube's errors are not passed on, as some quote the key or the proxy's password.
+/// kube's errors are not passed on, as some quote what they could not parse.
 async fn build(config: Config) -> Result<Client, CredentialError> {
     let field = |field, expected| CredentialError::Field { field, expected };
     let explain = move |error| match error {
@@ -141,7 +141,7 @@ async fn build(config: Config) -> Result<Client, CredentialError> {
         }
         _ => field("the client certificate with its key", "a matching pair in PEM form"),
     };
-    blocking(move || Client::try_from(config).map_err(explain)).await
+    blocking(move || transport::client(&config).map_err(explain)).await
 }
 
 async fn blocking<T: Send + 'static>(

@@ -10,6 +10,7 @@ mod plugin;
 mod profile;
 mod proxy;
 mod submitted;
+mod transport;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

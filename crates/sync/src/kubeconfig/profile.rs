@@ -75,7 +75,6 @@ impl Profile {
         config.proxy_url =
             proxy::choose(&self.server, self.cluster.proxy_url.as_deref(), |name| std::env::var(name).ok())?;
         config.auth_info = user;
-        config.default_retry = false;
         Ok(config)
     }
 }

@@ -14,8 +14,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use portolan_model::{Json, ResourceType, json};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
-use tracing::Dispatch;
-use tracing::instrument::WithSubscriber;
 
 use super::error::{Refusal, SyncError};
 use super::pace::Pacer;
@@ -209,9 +207,8 @@ impl Answer {
     }
 }
 
-/// Also silences kube, which logs an error for every failed attempt. We report a failure once.
 async fn within<T>(deadline: Duration, work: impl Future<Output = T>) -> Result<T, SyncError> {
-    timeout(deadline, work.with_subscriber(Dispatch::none())).await.map_err(|_| SyncError::Silent(deadline))
+    timeout(deadline, work).await.map_err(|_| SyncError::Silent(deadline))
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SyncError> {

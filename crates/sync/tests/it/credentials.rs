@@ -1,6 +1,6 @@
 //! Every form of kubeconfig, and rotation with no restart.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
@@ -207,20 +207,37 @@ fn unusable_credentials_are_explained_and_never_quoted() {
     assert!(log.lines().count() == cases.len() && !log.contains("hunter2"), "{log}");
 }
 
-/// An HTTP proxy that joins every tunnel to the shared control plane. Returns its address and the requests so far.
-fn start_tunnel() -> (String, Arc<Mutex<String>>) {
-    fn tunnel(mut client: TcpStream, requests: &Mutex<String>) -> io::Result<u64> {
+/// Reads a client's request for a tunnel, grants it, and returns what the client said.
+type Handshake = fn(&mut BufReader<TcpStream>) -> io::Result<String>;
+
+fn http_connect(client: &mut BufReader<TcpStream>) -> io::Result<String> {
+    let head: Vec<_> = client.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    client.get_mut().write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+    Ok(head.join("\n"))
+}
+
+/// The client waits for each answer, so each read is one message: methods, login, destination.
+fn socks_with_login(client: &mut BufReader<TcpStream>) -> io::Result<String> {
+    let mut said = String::new();
+    for answer in [&[5, 2][..], &[1, 0], &[5, 0, 0, 1, 127, 0, 0, 1, 0, 0]] {
+        said += &String::from_utf8_lossy(client.fill_buf()?);
+        client.consume(client.buffer().len());
+        client.get_mut().write_all(answer)?;
+    }
+    Ok(said)
+}
+
+/// A proxy that joins every tunnel to the shared control plane. Returns its address and the requests so far.
+fn start_tunnel(handshake: Handshake) -> (String, Arc<Mutex<String>>) {
+    let tunnel = move |mut client: TcpStream, requests: &Mutex<String>| {
         let mut from_client = BufReader::new(client.try_clone()?);
-        for line in from_client.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()) {
-            *requests.lock() += &format!("{line}\n");
-        }
+        let request = handshake(&mut from_client)?;
+        *requests.lock() += &request;
         let mut server = TcpStream::connect(plane().url().trim_start_matches("https://"))?;
         let mut from_server = server.try_clone()?;
-        client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
         thread::spawn(move || io::copy(&mut from_server, &mut client));
         io::copy(&mut from_client, &mut server)
-    }
-
+    };
     let (listener, requests) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(Mutex::default()));
     let (address, seen) = (listener.local_addr().unwrap().to_string(), Arc::clone(&requests));
     thread::spawn(move || {
@@ -235,11 +252,15 @@ fn start_tunnel() -> (String, Arc<Mutex<String>>) {
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
 fn proxy_url_is_used_with_its_password() {
-    let (address, requests) = start_tunnel();
-    let mut context = plane().context(MAIN);
-    context.cluster["proxy-url"] = json!(format!("http://me:secret@{address}"));
-    wait_until_synced(&Rig::ready(NAMESPACES, context));
-    assert!(requests.lock().contains("Basic bWU6c2VjcmV0"), "{}", requests.lock());
+    let proxies: [(_, Handshake, _); 2] =
+        [("http", http_connect, "Basic bWU6cEBzcw=="), ("socks5", socks_with_login, "\x02me\x04p@ss")];
+    for (scheme, handshake, login) in proxies {
+        let (address, requests) = start_tunnel(handshake);
+        let mut context = plane().context(MAIN);
+        context.cluster["proxy-url"] = json!(format!("{scheme}://me:p%40ss@{address}"));
+        wait_until_synced(&Rig::ready(NAMESPACES, context));
+        assert!(requests.lock().contains(login), "{:?}", requests.lock());
+    }
 }
 
 #[test]
@@ -251,7 +272,7 @@ fn a_kubeconfig_list_and_https_proxy_come_from_the_environment() {
         assert_eq!(rig.cluster_names(), [MAIN]);
         return wait_until_synced(&rig);
     }
-    let (folder, (address, requests)) = (Folder::create(), start_tunnel());
+    let (folder, (address, requests)) = (Folder::create(), start_tunnel(http_connect));
     // kubectl uses no proxy for `localhost` itself.
     let mut context = plane().context(MAIN).with_server(&plane().url().replace("127.0.0.1", "cluster.localhost"));
     context.cluster["tls-server-name"] = json!("localhost");

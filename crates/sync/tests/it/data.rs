@@ -1,7 +1,5 @@
 //! Unusual objects, damaged objects, Secrets and a failing store.
 
-use std::sync::atomic::Ordering;
-
 use portolan_model::{IngestRules, TypeState};
 use portolan_testkit::{Fault, FaultProxy, eventually};
 use serde_json::json;
@@ -120,12 +118,13 @@ fn secret_values_reach_the_store_only_when_asked_for() {
 fn sync_catches_up_after_the_store_has_failed() {
     let widgets = Widgets::with("diskfull", 2);
     let rig = Rig::ready(&widgets.name, plane().context(MAIN));
-    rig.store_fails.store(true, Ordering::SeqCst);
+    let other_program = rusqlite::Connection::open(rig.folder.join("store.db")).unwrap();
+    other_program.execute_batch("BEGIN IMMEDIATE").unwrap();
     widgets.create("late");
     widgets.delete("w0");
     eventually("the writer reports it", || rig.context.writer.failure());
     assert_eq!(rig.keys(&widgets), ["default/w0", "default/w1"]);
-    rig.store_fails.store(false, Ordering::SeqCst);
+    other_program.execute_batch("ROLLBACK").unwrap();
     rig.wait_until_equal(&widgets);
     assert_eq!(rig.history()[2..], ["created late (Watch)", "deleted w0 (Watch)"]);
 }

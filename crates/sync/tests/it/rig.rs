@@ -5,24 +5,21 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use async_trait::async_trait;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use parking_lot::Mutex;
 use portolan_model::{
-    CLUSTER_ANNOTATION, Change, ClusterState, ClusterStatus, Commit, FleetStatus, IngestRules, Origin, Partition,
-    Revision, TypeState, TypeStatus, Update,
+    CLUSTER_ANNOTATION, ClusterState, ClusterStatus, Commit, FleetStatus, IngestRules, Partition, Revision, TypeState,
+    TypeStatus, Update,
 };
-use portolan_store::{Retention, Store, StoreError, StoredCluster, Write, Writer};
+use portolan_store::{Retention, StoredCluster, Writer};
 use portolan_sync::{
     ClusterLimits, ContextChoice, Fleet, FleetError, Source, SyncContext, TypeSelection, kubeconfig_sources,
 };
 use portolan_testkit::{Client, Context, Folder, eventually, kubeconfig};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
-use tokio::sync::mpsc;
 
 use crate::cluster::{Widgets, plane};
 
@@ -36,7 +33,6 @@ pub(crate) struct Rig {
     /// Changes take effect at the next start.
     pub(crate) context: SyncContext,
     pub(crate) folder: Folder,
-    pub(crate) store_fails: Arc<AtomicBool>,
     fleet: Option<Fleet>,
     /// By cluster, and then by [`type_name`].
     copy: Arc<Mutex<BTreeMap<(String, String), Objects>>>,
@@ -47,7 +43,7 @@ pub(crate) struct Rig {
 
 impl Rig {
     pub(crate) fn new(resources: &str) -> Self {
-        let (log, folder, store_fails) = (Log::default(), Folder::create(), Arc::new(AtomicBool::new(false)));
+        let (log, folder) = (Log::default(), Folder::create());
         let sink = log.clone();
         let subscriber = tracing_subscriber::fmt().with_ansi(false).with_writer(move || sink.clone());
         let dispatch = tracing::Dispatch::new(subscriber.finish());
@@ -59,9 +55,8 @@ impl Rig {
             .unwrap();
 
         let url = format!("sqlite://{}", folder.join("store.db").display());
-        let real = runtime.block_on(portolan_store::open(&url)).unwrap();
-        let first_revision = runtime.block_on(real.commit(Arc::new([]))).unwrap().revision;
-        let store: Arc<dyn Store> = Arc::new(Breakable { real, fails: Arc::clone(&store_fails) });
+        let store = runtime.block_on(portolan_store::open(&url)).unwrap();
+        let first_revision = runtime.block_on(store.commit(Arc::new([]))).unwrap().revision;
         let copy = Arc::<Mutex<BTreeMap<_, _>>>::default();
         let follower = Arc::clone(&copy);
         let retention = Retention { max_age: SignedDuration::from_hours(1), max_bytes: 1 << 30 };
@@ -82,7 +77,7 @@ impl Rig {
                 ..ClusterLimits::default()
             },
         };
-        Self { context, folder, store_fails, fleet: None, copy, first_revision, log, runtime }
+        Self { context, folder, fleet: None, copy, first_revision, log, runtime }
     }
 
     /// Has synced `resources` from `context`.
@@ -170,8 +165,7 @@ impl Rig {
                     (Some(_), Some(object)) => ("changed", object),
                     (before, None) => ("deleted", before.as_ref().unwrap()),
                 };
-                let origin: Origin = change.origin;
-                format!("{verb} {} ({origin:?})", object.key.name)
+                format!("{verb} {} ({:?})", object.key.name, change.origin)
             }));
         }
     }
@@ -218,7 +212,6 @@ impl Rig {
 
 impl Drop for Rig {
     fn drop(&mut self) {
-        self.store_fails.store(false, Ordering::SeqCst);
         self.stop();
     }
 }
@@ -302,49 +295,5 @@ impl io::Write for Log {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-/// A real store whose commits can be made to fail.
-struct Breakable {
-    real: Arc<dyn Store>,
-    fails: Arc<AtomicBool>,
-}
-
-#[async_trait]
-impl Store for Breakable {
-    async fn commit(&self, batch: Arc<[Write]>) -> Result<Commit, StoreError> {
-        if self.fails.load(Ordering::SeqCst) {
-            return Err(StoreError::Database("the disk is full".to_owned()));
-        }
-        self.real.commit(batch).await
-    }
-
-    async fn replay(&self, sink: mpsc::Sender<Commit>) -> Result<(), StoreError> {
-        self.real.replay(sink).await
-    }
-
-    async fn clusters(&self) -> Result<Vec<StoredCluster>, StoreError> {
-        self.real.clusters().await
-    }
-
-    async fn changes(&self, after: Revision) -> Result<Vec<Change>, StoreError> {
-        self.real.changes(after).await
-    }
-
-    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize, StoreError> {
-        self.real.prune(retention, now).await
-    }
-
-    async fn scrub(&self, rules: IngestRules) -> Result<(), StoreError> {
-        self.real.scrub(rules).await
-    }
-
-    fn hash_key(&self) -> [u8; 32] {
-        self.real.hash_key()
-    }
-
-    fn control(&self) -> &dyn portolan_store::ControlStore {
-        self.real.control()
     }
 }
