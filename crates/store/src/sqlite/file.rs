@@ -92,7 +92,8 @@ fn create_private(path: &Path) -> std::io::Result<File> {
 
 /// Zero for an empty database. Changes nothing, so that what is refused stays as it was.
 fn stored_format(connection: &Connection, path: &Path) -> Result<usize> {
-    let tables = "SELECT count(*), count(*) FILTER (WHERE name = 'portolan') FROM sqlite_schema";
+    let tables = "SELECT count(*), (SELECT count(*) FROM pragma_table_info('portolan') WHERE name = 'format')
+                  FROM sqlite_schema";
     let found: u32 = match connection.query_row(tables, [], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, i64>(1)?))) {
         Ok((0, _)) => return Ok(0),
         Ok((_, 0)) => return Err(StoreError::Foreign(path.to_owned())),
