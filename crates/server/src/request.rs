@@ -31,6 +31,14 @@ impl Call {
         self.parameters.get(name).map(parse).transpose()
     }
 
+    /// A list given in place of a watch would be misread as its events.
+    pub(crate) fn refuse_watch(&self, what: &str) -> Result<(), ApiError> {
+        if self.flag("watch") {
+            return Err(ApiError::method_not_allowed(format!("{what} cannot be watched; ask again instead")));
+        }
+        Ok(())
+    }
+
     pub(crate) fn require_read(&self) -> Result<(), ApiError> {
         if matches!(self.method, Method::GET | Method::HEAD) {
             return Ok(());

@@ -89,6 +89,7 @@ fn definition(name: &str) -> Vec<(String, &'static str)> {
 }
 
 fn definitions(call: &Call) -> Result<Reply, ApiError> {
+    call.refuse_watch("the list of collections")?;
     // kubectl always asks for pages, and three definitions fit in any.
     call.parameters.get("limit");
     let accepted = reply::negotiate(&call.headers, &["Table"])?;

@@ -15,6 +15,7 @@ use crate::request::Call;
 
 pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     call.require_read()?;
+    call.refuse_watch("counts")?;
     let encoding = reply::negotiate(&call.headers, &[])?.encoding;
     let targets = targets::requested(api, call)?.unwrap_or_else(|| targets::all_targets(api));
     let query = searching::options(api, call, PathScope::default(), targets)?.query;

@@ -12,6 +12,7 @@ use crate::request::Call;
 
 pub(crate) async fn text_matches(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     call.require_read()?;
+    call.refuse_watch("text matches")?;
     let encoding = reply::negotiate(&call.headers, &[])?.encoding;
     let targets = targets::requested(api, call)?.unwrap_or_else(|| targets::all_targets(api));
     let options = searching::options(api, call, PathScope::default(), targets)?;
