@@ -6,7 +6,8 @@ use bytes::Bytes;
 use portolan_model::{Json, Revision};
 use portolan_query::Found;
 use serde_json::json;
-use tokio::sync::mpsc;
+use tokio::sync::mpsc::{self, error::SendTimeoutError};
+use tracing::info;
 
 use super::selection::EventType;
 use crate::error::ApiError;
@@ -79,9 +80,10 @@ impl Events {
         if self.unsent.is_empty() {
             return Ok(());
         }
-        self.client
-            .send_timeout(std::mem::take(&mut self.unsent).into(), self.patience)
-            .await
-            .map_err(|_| End::ClientGone)
+        let sent = self.client.send_timeout(std::mem::take(&mut self.unsent).into(), self.patience).await;
+        if let Err(SendTimeoutError::Timeout(_)) = sent {
+            info!("ended a watch whose client took nothing for {:?} (see --stalled-watch-timeout)", self.patience);
+        }
+        sent.map_err(|_| End::ClientGone)
     }
 }
