@@ -25,7 +25,7 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
     let watching = call.flag("watch");
     let presenter = Presenter::negotiate(call, Layout::Mixed, !watching, options.only_metadata)?;
     if watching {
-        return watch::serve(api, call, options, presenter);
+        return watch::serve(api, call, options, later_members(call, name)?, presenter);
     }
     searching::check_resource_version(api, call)?;
     let (meta, objects) = searching::run(api, call, &options).await?;
@@ -55,6 +55,16 @@ fn members(api: &Api, call: &Call, name: &str) -> Result<Vec<Target>, ApiError> 
         "kuberesources" => Ok(targets::matching(api, |resource| is_builtin_group(resource.group()))),
         _ => Err(ApiError::no_such_object("clusterpedia.io", "collectionresources", name)),
     }
+}
+
+fn later_members(call: &Call, name: &str) -> Result<Option<watch::OtherTypes>, ApiError> {
+    Ok(match name {
+        "any" => Some(targets::requested_later(call)?),
+        "kuberesources" => Some(Box::new(|partition, _| {
+            partition.extra_version.is_none() && is_builtin_group(partition.resource.group())
+        })),
+        _ => None,
+    })
 }
 
 struct CollectionItems {

@@ -30,7 +30,7 @@ pub(super) async fn serve(
     let in_list = path.name.is_none() && !watching;
     let presenter = Presenter::negotiate(call, Layout::Fleet(resource_type), in_list, options.only_metadata)?;
     if watching {
-        return watch::serve(api, call, options, presenter);
+        return watch::serve(api, call, options, None, presenter);
     }
     let Some(name) = path.name else {
         searching::check_resource_version(api, call)?;

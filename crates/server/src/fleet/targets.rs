@@ -2,29 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use portolan_model::{GroupResource, ResourceType};
+use portolan_model::GroupResource;
 use portolan_query::Target;
 
 use crate::Api;
 use crate::error::ApiError;
 use crate::request::Call;
+use crate::watch::OtherTypes;
 
 /// One item of `groups` or `resources`. What it leaves out can be anything.
-struct Pattern<'a> {
-    spelling: &'a str,
-    group: Option<&'a str>,
-    version: Option<&'a str>,
-    resource: Option<&'a str>,
+struct Pattern {
+    spelling: String,
+    group: Option<String>,
+    version: Option<String>,
+    resource: Option<String>,
 }
 
-impl Pattern<'_> {
-    fn matches(&self, each: &ResourceType) -> bool {
+impl Pattern {
+    fn new(spelling: &str, parts: [Option<&str>; 3]) -> Self {
+        let [group, version, resource] = parts.map(|part| part.map(String::from));
+        Self { spelling: spelling.to_owned(), group, version, resource }
+    }
+
+    fn matches(&self, resource: &GroupResource, served_group: &str, version: &str) -> bool {
         // A version belongs to the group that served it. Without one, a type is found under its present group too.
-        let in_group =
-            |group| each.group == group || (self.version.is_none() && each.group_resource().group() == group);
-        self.group.is_none_or(in_group)
-            && self.version.is_none_or(|version| each.version == version)
-            && self.resource.is_none_or(|resource| each.resource == resource)
+        let in_group = |group| served_group == group || (self.version.is_none() && resource.group() == group);
+        self.group.as_deref().is_none_or(in_group)
+            && self.version.as_deref().is_none_or(|wanted| version == wanted)
+            && self.resource.as_deref().is_none_or(|wanted| resource.resource() == wanted)
     }
 }
 
@@ -51,12 +56,13 @@ pub(super) fn requested(api: &Api, call: &Call) -> Result<Option<Vec<Target>>, A
     let types = catalog.types(None);
     let mut targets = BTreeMap::new();
     for pattern in patterns {
-        let mut matching = types.iter().filter(|each| pattern.matches(each)).peekable();
+        let mut matching =
+            types.iter().filter(|each| pattern.matches(&each.group_resource(), &each.group, &each.version)).peekable();
         if matching.peek().is_none() {
             call.warnings.add(format!("no synced type matches {:?}", pattern.spelling));
         }
         for each in matching {
-            let api_version = pattern.version.map(|_| each.api_version().into());
+            let api_version = pattern.version.as_ref().map(|_| each.api_version().into());
             // Asked for in two ways, a type is given once, as it is stored.
             let chosen = targets.entry(each.group_resource()).or_insert_with(|| api_version.clone());
             chosen.take_if(|chosen| Some(&*chosen) != api_version.as_ref());
@@ -65,7 +71,17 @@ pub(super) fn requested(api: &Api, call: &Call) -> Result<Option<Vec<Target>>, A
     Ok(Some(targets.into_iter().map(|(resource, api_version)| Target { resource, api_version }).collect()))
 }
 
-fn patterns(call: &Call) -> Result<Vec<Pattern<'_>>, ApiError> {
+/// What [`requested`] would pick, of the types that are not synced just now.
+pub(super) fn requested_later(call: &Call) -> Result<OtherTypes, ApiError> {
+    let patterns = patterns(call)?;
+    Ok(Box::new(move |partition, api_version| {
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let mut usable = patterns.iter().filter(|each| each.version.is_some() || partition.extra_version.is_none());
+        usable.any(|pattern| pattern.matches(&partition.resource, group, version))
+    }))
+}
+
+fn patterns(call: &Call) -> Result<Vec<Pattern>, ApiError> {
     // `groups=` with no value names the core group.
     let items = |name| call.parameters.all(name).take(1).flat_map(|list| list.split(',')).map(str::trim);
     let mut patterns = Vec::new();
@@ -76,7 +92,7 @@ fn patterns(call: &Call) -> Result<Vec<Pattern<'_>>, ApiError> {
             [group, version] => (Some(group), Some(version)),
             _ => return Err(ApiError::bad_request(format!("groups: {spelling:?} is not GROUP, GROUP/VERSION or *"))),
         };
-        patterns.push(Pattern { spelling, group, version, resource: None });
+        patterns.push(Pattern::new(spelling, [group, version, None]));
     }
     for spelling in items("resources").filter(|spelling| !spelling.is_empty()) {
         let (group, version, resource) = match spelling.split('/').collect::<Vec<_>>()[..] {
@@ -87,7 +103,7 @@ fn patterns(call: &Call) -> Result<Vec<Pattern<'_>>, ApiError> {
                 return Err(ApiError::bad_request(format!("resources: {spelling:?} is not {forms}")));
             }
         };
-        patterns.push(Pattern { spelling, group: Some(group), version, resource: Some(resource) });
+        patterns.push(Pattern::new(spelling, [Some(group), version, Some(resource)]));
     }
     Ok(patterns)
 }

@@ -22,6 +22,7 @@ use crate::reply::{Encoding, Presenter, Reply};
 use crate::request::Call;
 use events::Events;
 pub(crate) use hub::Hub;
+pub(crate) use selection::OtherTypes;
 use selection::Selection;
 use session::{Beginning, Session};
 
@@ -33,6 +34,7 @@ pub(crate) fn serve(
     api: &Arc<Api>,
     call: &Call,
     options: SearchOptions,
+    other_types: Option<OtherTypes>,
     presenter: Presenter,
 ) -> Result<Reply, ApiError> {
     if presenter.encoding != Encoding::Json {
@@ -52,7 +54,8 @@ pub(crate) fn serve(
     let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
     let (client, mut lines) = mpsc::channel(2);
     let events = Events::new(presenter, client, api.limits.stalled_watch);
-    let selection = Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector };
+    let selection =
+        Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector, other_types };
     let session = Session::new(Arc::clone(api), selection, events, bookmarks, deadline);
     tokio::spawn(session.run(beginning));
     Ok(Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed()))

@@ -27,11 +27,16 @@ pub(super) enum EventType {
     Deleted,
 }
 
+/// Whether a collection takes in a partition's objects of one `apiVersion`. A query's targets are only the types
+/// that are synced when the watch starts, and the log also has those that went before or come later.
+pub(crate) type OtherTypes = Box<dyn Fn(&Partition, &str) -> bool + Send + Sync>;
+
 pub(super) struct Selection {
     pub(super) scope: Scope,
     pub(super) query: Arc<Query>,
     /// What chose the query's clusters.
     pub(super) cluster_selector: Option<ClusterSelector>,
+    pub(super) other_types: Option<OtherTypes>,
 }
 
 /// The controllers whose children an owner search selects.
@@ -51,16 +56,19 @@ impl Selection {
         }
     }
 
+    fn covers(&self, partition: &Partition, api_version: &str) -> bool {
+        match self.query.targets.iter().find(|target| target.resource == partition.resource) {
+            Some(target) => target.covers(partition, api_version),
+            None => self.other_types.as_ref().is_some_and(|takes| takes(partition, api_version)),
+        }
+    }
+
     /// An object that starts or stops matching is added or deleted.
     pub(super) fn event_type(&self, sides: &Sides<'_>, owners: &Owners) -> Option<EventType> {
         let matches = |side: &Option<Subject<'_>>, owners: &OwnerSet| {
             side.as_ref().is_some_and(|subject| {
                 self.scope.allows_all()
-                    && self
-                        .query
-                        .targets
-                        .iter()
-                        .any(|target| target.covers(subject.partition, &subject.object.api_version))
+                    && self.covers(subject.partition, &subject.object.api_version)
                     && self.query.filter.matches(subject, owners)
             })
         };
