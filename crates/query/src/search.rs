@@ -130,5 +130,6 @@ pub trait Search: Send + Sync {
     async fn count(&self, scope: &Scope, query: Arc<Query>, grouping: Arc<Grouping>) -> Result<Counts, SearchError>;
 
     /// Follows the owner of `query`'s filter down through stored objects. Empty when it has none.
+    /// The answer reflects nothing later than what [`Search::revision`] gives afterwards.
     async fn owners(&self, scope: &Scope, query: Arc<Query>) -> Result<OwnerSet, SearchError>;
 }

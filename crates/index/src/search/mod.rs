@@ -48,7 +48,13 @@ impl Search for Index {
     }
 
     async fn owners(&self, scope: &Scope, query: Arc<Query>) -> Result<OwnerSet, SearchError> {
-        self.run(scope, query, owners::resolve).await
+        let owners = self.run(scope, query, owners::resolve).await?;
+        // A commit shows in the tables before its revision does, so one that is under way must finish.
+        if self.0.writing.is_locked() {
+            let index = Arc::clone(&self.0);
+            _ = tokio::task::spawn_blocking(move || drop(index.writing.lock())).await;
+        }
+        Ok(owners)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use portolan_model::{Change, Partition};
-use portolan_query::{ClusterSelector, OwnerSet, Query, Scope, Subject};
+use portolan_model::{Change, Object, ObjectKey, Partition, Revision};
+use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Scope, Subject};
 
 /// The object before and after a change.
 pub(super) struct Sides<'a> {
@@ -45,6 +45,16 @@ pub(super) struct Owners {
     pub(super) current: OwnerSet,
     /// Those that have gone too: the deletion of a child often follows its owner's.
     pub(super) ever: OwnerSet,
+    /// The levels of the chain above `current`, as they were at `first_read_at`.
+    pub(super) above: Vec<OwnerSet>,
+    pub(super) first_read_at: Revision,
+}
+
+/// Whether an object came, went or got another controller.
+pub(super) fn changes_a_link(change: &Change) -> bool {
+    let [before, after] =
+        [&change.before, &change.after].map(|side| side.as_ref().map(|object| (&object.uid, &object.owner_uid)));
+    before != after
 }
 
 impl Selection {
@@ -54,6 +64,25 @@ impl Selection {
             Some(_) => self.query.filter.clusters.contains(&sides.partition.cluster),
             None => self.event_type(sides, &Owners::default()).is_some(),
         }
+    }
+
+    /// Whether the chain of owners may have been another one before `change`. Only the present chain can be read.
+    pub(super) fn moved_the_chain(&self, change: &Change, owners: &Owners) -> bool {
+        let (filter, Partition { cluster, resource, .. }) = (&self.query.filter, &*change.partition);
+        let is_root = |key: &ObjectKey| match filter.owner.as_ref().map(|owner| &owner.root) {
+            Some(OwnerRoot::Named { name, resource: wanted }) => {
+                key.name == name
+                    && wanted.as_ref().is_none_or(|wanted| wanted == resource)
+                    && filter.clusters.contains(cluster)
+                    && (key.namespace.is_empty() || filter.namespaces.contains(&key.namespace))
+            }
+            _ => false,
+        };
+        let in_chain = |object: &Object| {
+            let mut levels = owners.above.iter().filter_map(|level| level.get(cluster));
+            is_root(&object.key) || levels.any(|uids| uids.contains(&object.owner_uid))
+        };
+        changes_a_link(change) && change.before.iter().chain(&change.after).any(in_chain)
     }
 
     fn covers(&self, partition: &Partition, api_version: &str) -> bool {

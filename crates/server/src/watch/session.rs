@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 
 use super::events::{End, Events};
-use super::selection::{EventType, Owners, Selection, Sides};
+use super::selection::{EventType, Owners, Selection, Sides, changes_a_link};
 use crate::Api;
 use crate::error::ApiError;
 
@@ -58,8 +58,6 @@ impl Session {
     }
 
     async fn stream(&mut self, beginning: Beginning) -> Result<(), End> {
-        self.owners.current = self.resolve_owners().await?;
-        self.owners.ever = self.owners.current.clone();
         match beginning {
             Beginning::Now => {}
             Beginning::After(revision)
@@ -78,6 +76,7 @@ impl Session {
                 }
             }
         }
+        self.owners = self.first_owners().await?;
         loop {
             while self.read_log().await? {
                 if self.is_over() {
@@ -211,10 +210,29 @@ impl Session {
         Ok(self.api.search.owners(&self.selection.scope, Arc::clone(&self.selection.query)).await?)
     }
 
+    async fn first_owners(&self) -> Result<Owners, End> {
+        let Some(Owner { root, seniority }) = &self.selection.query.filter.owner else { return Ok(Owners::default()) };
+        let mut above = Vec::new();
+        for seniority in 0..*seniority {
+            let mut query = Query::clone(&self.selection.query);
+            query.filter.owner = Some(Owner { root: root.clone(), seniority });
+            above.push(self.api.search.owners(&self.selection.scope, Arc::new(query)).await?);
+        }
+        let current = self.resolve_owners().await?;
+        Ok(Owners { ever: current.clone(), current, above, first_read_at: self.api.search.revision() })
+    }
+
     /// When a controller joins or leaves the chain, its children start or stop matching with no change of their own.
     async fn follow_owners(&mut self, changes: &[Arc<Change>]) -> Result<(), End> {
-        let link = |object: &portolan_model::Object| (object.uid.clone(), object.owner_uid.clone());
-        if changes.iter().all(|change| change.before.as_ref().map(link) == change.after.as_ref().map(link)) {
+        let mut replayed = changes.iter().filter(|change| change.revision <= self.owners.first_read_at);
+        if replayed
+            .any(|change| change.revision > self.position && self.selection.moved_the_chain(change, &self.owners))
+        {
+            let message =
+                format!("the owner's controllers have changed since resourceVersion {}; list again", self.position);
+            return Err(ApiError::expired(message).into());
+        }
+        if !changes.iter().any(|change| changes_a_link(change)) {
             return Ok(());
         }
         let now = self.resolve_owners().await?;
