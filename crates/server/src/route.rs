@@ -36,6 +36,7 @@ pub(crate) enum FleetRequest<'a> {
     /// With no group-version, the list of them.
     OpenApi(Option<(&'a str, &'a str)>),
     Objects(ObjectPath<'a>),
+    AccessReview,
     /// Logs, exec and the like, which only the cluster itself can answer.
     Relay,
     Unknown,
@@ -107,6 +108,7 @@ impl<'a> FleetRequest<'a> {
             ["openapi", "v3"] => Self::OpenApi(None),
             ["openapi", "v3", "api", version] => Self::OpenApi(Some(("", version))),
             ["openapi", "v3", "apis", group, version] => Self::OpenApi(Some((group, version))),
+            ["apis", "authorization.k8s.io", "v1", "selfsubjectaccessreviews"] => Self::AccessReview,
             ["proxy", ..] => Self::Relay,
             ["api", version, ref rest @ ..] => Self::objects("", version, rest),
             ["apis", group, version, ref rest @ ..] => Self::objects(group, version, rest),

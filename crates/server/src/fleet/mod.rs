@@ -1,5 +1,6 @@
 //! Reads of the synced objects, for the whole fleet or for one cluster.
 
+mod access_review;
 mod collections;
 mod completeness;
 mod counts;
@@ -43,13 +44,17 @@ pub(crate) async fn serve(
             "this server holds copies, and does not relay logs, exec or other requests to clusters; ask the cluster itself",
         ));
     }
-    call.require_read()?;
+    if request != FleetRequest::AccessReview {
+        call.require_read()?;
+    }
     match request {
+        FleetRequest::AccessReview => access_review::answer(call),
         FleetRequest::Objects(path) => objects::serve(api, call, cluster, path).await,
         FleetRequest::Discovery(level) => {
             let catalog = api.search.catalog();
             let served = |each: &Arc<_>| Served { resource_type: Arc::clone(each), verbs: &["get", "list", "watch"] };
-            discovery::serve(call, &catalog.types(cluster).into_iter().map(served).collect::<Vec<_>>(), level)
+            let resources = catalog.types(cluster).into_iter().map(served).chain([access_review::served()]);
+            discovery::serve(call, &resources.collect::<Vec<_>>(), level)
         }
         FleetRequest::OpenApi(None) => Ok(openapi::index(api, cluster)),
         FleetRequest::OpenApi(Some((group, version))) => openapi::document(api, cluster, group, version).await,

@@ -74,6 +74,10 @@ impl Reply {
         Self { code: StatusCode::OK, content_type: encoding.media_type().into(), content }
     }
 
+    pub(crate) fn with_code(self, code: StatusCode) -> Self {
+        Self { code, ..self }
+    }
+
     pub(crate) fn with_media_parameters(mut self, parameters: &str) -> Self {
         self.content_type.push_str(parameters);
         self
