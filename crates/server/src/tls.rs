@@ -9,7 +9,7 @@ use rcgen::{
 };
 use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::pem::{Error::NoItemsFound, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::server::{ClientHello, ResolvesServerCert};
@@ -99,6 +99,7 @@ fn read_certificate((certificate, key): (&Path, &Path)) -> Result<Arc<CertifiedK
         move |source| TlsError::Read { what, path, source }
     };
     let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
+    let chain = chain.and_then(|chain: Vec<_>| if chain.is_empty() { Err(NoItemsFound) } else { Ok(chain) });
     let chain = chain.map_err(unreadable("a certificate", certificate))?;
     let key = PrivateKeyDer::from_pem_file(key).map_err(unreadable("a private key", key))?;
     Ok(Arc::new(CertifiedKey::from_der(chain, key, &default_provider())?))
