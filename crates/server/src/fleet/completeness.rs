@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use portolan_model::{ClusterName, ClusterState, ClusterStatus, GroupResource, Partition, TypeState, TypeStatus};
+use portolan_model::{
+    ClusterName, ClusterOrigin, ClusterState, ClusterStatus, GroupResource, Partition, TypeState, TypeStatus,
+};
 use portolan_query::{NameSet, OtherVersion};
 
 use crate::Api;
@@ -94,7 +96,10 @@ fn gaps(name: &ClusterName, status: &ClusterStatus, resources: &[&GroupResource]
             .map(|(_, each)| each)
             .collect(),
     };
-    if status.state == ClusterState::Loading && (types.len() != 1 || types[0].state == TypeState::Listing) {
+    // A dump's types are replaced together, so none of them is done before the cluster is.
+    let is_live = matches!(status.origin, ClusterOrigin::Flag | ClusterOrigin::Api);
+    let is_listed = is_live && matches!(types[..], [only] if only.state != TypeState::Listing);
+    if status.state == ClusterState::Loading && !is_listed {
         return vec!["still loading".into()];
     }
     let mut by_problem: BTreeMap<String, Vec<String>> = BTreeMap::new();
