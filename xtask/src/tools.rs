@@ -15,7 +15,8 @@ use portolan_testkit::tools::{VARIABLE, default_folder};
 use crate::cargo;
 
 /// What tests may ask of `portolan_testkit::tools::program`, as conda specs. A change here gives a new folder.
-const FOR_TESTS: &[&str] = &["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd>=3.4.16,<3.6"];
+const FOR_TESTS: &[&str] =
+    &["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd>=3.4.16,<3.6", "python-kubernetes=35", "k9s=0.50"];
 
 /// The folder of the tests' programs: the one that `PORTOLAN_TOOLS` names, or else one in the user's cache.
 pub(crate) fn for_tests() -> Result<PathBuf> {

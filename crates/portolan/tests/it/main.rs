@@ -1,4 +1,19 @@
 //! Runs the `portolan` program as its users do.
 
+mod access;
 mod cli;
+mod clients;
+mod clusters;
+mod conformance;
+mod discovery;
+mod errors;
+mod fixtures;
+mod forms;
+mod fuzz;
+mod lifecycle;
+mod limits;
 mod search_docs;
+mod searches;
+mod settings;
+mod watch;
+mod watch_property;
