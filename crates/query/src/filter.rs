@@ -43,6 +43,15 @@ impl NameSet {
         self.only.is_none() && self.except.is_empty()
     }
 
+    /// Keeps only the names that `other` has too. A list in `only` stays as it is, so a watch can tell what was asked for.
+    pub fn intersect(&mut self, other: &Self) {
+        match &self.only {
+            Some(ours) => self.except.extend(ours.iter().filter(|name| !other.contains(name)).cloned()),
+            None => self.only.clone_from(&other.only),
+        }
+        self.except.extend(other.except.iter().cloned());
+    }
+
     pub fn contains(&self, name: &str) -> bool {
         self.only.as_ref().is_none_or(|only| only.contains(name)) && !self.except.contains(name)
     }

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod catalog;
+mod crd;
 pub mod kinds;
 mod meta;
 mod pattern;
@@ -10,6 +11,7 @@ mod table;
 
 pub use builtin::{builtin_type, builtin_types, is_builtin_group};
 pub use catalog::Catalog;
+pub use crd::{custom_resource_definitions, structural_schema};
 pub use meta::{ObjectMeta, TypeMeta};
 pub use pattern::{Fit, TypePattern, is_event_twin};
 pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version};

@@ -1,5 +1,7 @@
 //! Every failure that a client sees, as a Kubernetes `Status`.
 
+use std::borrow::Cow;
+
 use http::StatusCode;
 use portolan_query::{OptionError, SearchError};
 use portolan_store::StoreError;
@@ -9,7 +11,7 @@ use serde_json::{Value, json};
 #[error("{message}")]
 pub(crate) struct ApiError {
     pub(crate) code: StatusCode,
-    reason: &'static str,
+    reason: Cow<'static, str>,
     message: String,
     details: Option<Box<Value>>,
 }
@@ -17,7 +19,7 @@ pub(crate) struct ApiError {
 macro_rules! constructors {
     ($($name:ident: $code:ident, $reason:literal;)*) => {
         $(pub(crate) fn $name(message: impl Into<String>) -> Self {
-            Self { code: StatusCode::$code, reason: $reason, message: message.into(), details: None }
+            Self { code: StatusCode::$code, reason: $reason.into(), message: message.into(), details: None }
         })*
     };
 }
@@ -31,6 +33,9 @@ impl ApiError {
         method_not_allowed: METHOD_NOT_ALLOWED, "MethodNotAllowed";
         not_acceptable: NOT_ACCEPTABLE, "NotAcceptable";
         conflict: CONFLICT, "Conflict";
+        already_exists: CONFLICT, "AlreadyExists";
+        unsupported_media_type: UNSUPPORTED_MEDIA_TYPE, "UnsupportedMediaType";
+        invalid: UNPROCESSABLE_ENTITY, "Invalid";
         expired: GONE, "Expired";
         too_large: PAYLOAD_TOO_LARGE, "RequestEntityTooLarge";
         internal: INTERNAL_SERVER_ERROR, "InternalError";
@@ -46,6 +51,21 @@ impl ApiError {
         let qualified = if group.is_empty() { resource.to_owned() } else { format!("{resource}.{group}") };
         let details = Some(Box::new(json!({"name": name, "group": group, "kind": resource})));
         Self { details, ..Self::not_found(format!("{qualified} {name:?} not found")) }
+    }
+
+    pub(crate) fn with_details(self, details: Value) -> Self {
+        Self { details: Some(Box::new(details)), ..self }
+    }
+
+    /// Another server's refusal, with the code, reason and details of its `Status`. It stays an error whatever they are.
+    pub(crate) fn relayed(status: &Value, message: String) -> Self {
+        let code = status["code"].as_u64().and_then(|code| u16::try_from(code).ok()).filter(|code| *code >= 400);
+        Self {
+            code: code.and_then(|code| StatusCode::from_u16(code).ok()).unwrap_or(StatusCode::BAD_REQUEST),
+            reason: status["reason"].as_str().unwrap_or_default().to_owned().into(),
+            message,
+            details: status.get("details").filter(|details| details.is_object()).cloned().map(Box::new),
+        }
     }
 
     pub(crate) fn status(&self) -> Value {

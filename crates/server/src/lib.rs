@@ -31,6 +31,8 @@ use tokio_util::sync::CancellationToken;
 
 pub use authentication::{TokenFileError, Tokens, User};
 pub use authorization::Action;
+pub use control::{ControlApi, WebhookFileError, Webhooks};
+pub use fleet::Collections;
 pub use host::{AGGREGATED_APIS, FrontProxy, FrontProxyError, Host};
 pub use listen::serve;
 pub use route::FLEET_PATH;
@@ -47,6 +49,7 @@ pub struct Services {
     /// Judges the tokens that are not ours, and the users who are not administrators.
     pub host: Option<Arc<dyn Host>>,
     pub limits: Limits,
+    pub control: ControlApi,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -13,11 +13,23 @@ pub(crate) enum Route<'a> {
     Ready,
     Version,
     Discovery(Discovery<'a>),
-    Fleet { cluster: Option<&'a str>, request: FleetRequest<'a> },
-    Collections { name: Option<&'a str> },
+    Fleet {
+        cluster: Option<&'a str>,
+        request: FleetRequest<'a>,
+    },
+    Collections {
+        name: Option<&'a str>,
+    },
     Counts,
     TextMatches,
-    Clusters { name: Option<&'a str>, subresource: Option<&'a str> },
+    /// What may be one of our own resources.
+    Control {
+        path: ObjectPath<'a>,
+        subresource: Option<&'a str>,
+    },
+    OpenApiV2,
+    /// With no group-version, the list of them.
+    OpenApiV3(Option<(&'a str, &'a str)>),
     Unknown,
 }
 
@@ -77,10 +89,26 @@ impl<'a> Route<'a> {
             }
             ["apis", "query.portolan.dev", "v1alpha1", "counts"] => Self::Counts,
             ["apis", "query.portolan.dev", "v1alpha1", "textmatches"] => Self::TextMatches,
-            ["apis", "cluster.clusterpedia.io", "v1alpha2", "pediaclusters", ref rest @ ..] if rest.len() <= 2 => {
-                Self::Clusters { name: rest.first().copied(), subresource: rest.get(1).copied() }
-            }
+            ["apis", group, version, ref rest @ ..] if !rest.is_empty() => Self::control(group, version, rest),
+            ["openapi", "v2"] => Self::OpenApiV2,
+            ["openapi", "v3"] => Self::OpenApiV3(None),
+            ["openapi", "v3", "apis", group, version] => Self::OpenApiV3(Some((group, version))),
             _ => Discovery::parse(segments).map_or(Self::Unknown, Self::Discovery),
+        }
+    }
+
+    fn control(group: &'a str, version: &'a str, segments: &[&'a str]) -> Self {
+        let (watch, segments) = segments.strip_prefix(&["watch"]).map_or((false, segments), |rest| (true, rest));
+        let (namespace, segments) = match *segments {
+            ["namespaces", namespace, ref rest @ ..] => (Some(namespace), rest),
+            _ => (None, segments),
+        };
+        match *segments {
+            [resource, ref rest @ ..] if rest.len() <= 2 => Self::Control {
+                path: ObjectPath { group, version, resource, namespace, name: rest.first().copied(), watch },
+                subresource: rest.get(1).copied(),
+            },
+            _ => Self::Unknown,
         }
     }
 }

@@ -98,6 +98,9 @@ pub(super) struct ServingArguments {
     /// More tokens, in kube-apiserver's format; the group system:masters may read everything
     #[arg(long, value_name = "FILE")]
     pub(super) token_auth_file: Option<PathBuf>,
+    /// Mutating- and ValidatingWebhookConfigurations, whose webhooks judge writes to Portolan's own resources
+    #[arg(long, value_name = "FILE")]
+    pub(super) admission_webhooks: Option<PathBuf>,
     /// One of error, warn, info and debug
     #[arg(long, value_name = "LEVEL", default_value = "info")]
     pub(super) log_level: LevelFilter,

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use portolan_index::Index;
 use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
-use portolan_server::{Limits, Services, TlsSettings, Tokens};
+use portolan_server::{ControlApi, Limits, Services, TlsSettings, Tokens, Webhooks};
 use portolan_store::{Retention, Store, Writer};
 use portolan_sync::{ClusterLimits, ContextChoice, Fleet, Source, SyncContext, TypeSelection};
 use tokio::net::TcpListener;
@@ -47,6 +47,8 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let selection = TypeSelection::new(&arguments.sources.resources, &arguments.sources.exclude)?;
     let sources = sources(&arguments.sources, &credentials::local_url(serving.listen))?;
     let mut tokens = tokens(serving)?;
+    let control_api = ControlApi { webhooks: webhooks(serving)?, ..ControlApi::default() };
+    control_api.collections.replace([]);
     let certificate = match (&serving.tls_cert_file, &serving.tls_private_key_file) {
         (Some(certificate), Some(key)) => Some((certificate.as_path(), key.as_path())),
         (None, None) => None,
@@ -103,6 +105,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
         tokens,
         host: None,
         limits: server_limits(arguments),
+        control: control_api,
     };
     let server = tokio::spawn(portolan_server::serve(listener, tls, services, stopping.clone()));
 
@@ -211,6 +214,11 @@ fn label(sources: &mut [Source], pieces: &[String]) -> Result<()> {
 fn tokens(serving: &ServingArguments) -> Result<Tokens> {
     let Some(path) = &serving.token_auth_file else { return Ok(Tokens::default()) };
     Tokens::parse(&crate::text_file::read(path)?).with_context(|| path.display().to_string())
+}
+
+fn webhooks(serving: &ServingArguments) -> Result<Webhooks> {
+    let Some(path) = &serving.admission_webhooks else { return Ok(Webhooks::default()) };
+    Webhooks::parse(&crate::text_file::read(path)?).with_context(|| path.display().to_string())
 }
 
 fn server_limits(ServeArguments { limits, .. }: &ServeArguments) -> Limits {

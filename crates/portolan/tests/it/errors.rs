@@ -50,7 +50,7 @@ fn a_write_is_refused() {
 
 #[test]
 fn what_cannot_be_watched_refuses_a_watch() {
-    for path in [CLUSTERS, COLLECTIONS, &format!("{QUERY}/counts"), &format!("{QUERY}/textmatches?text=web")] {
+    for path in [COLLECTIONS, &format!("{QUERY}/counts"), &format!("{QUERY}/textmatches?text=web")] {
         assert_refused(&get(shared().client(), path, &[("watch", "true")]).send(), 405, &["watch"]);
     }
 }

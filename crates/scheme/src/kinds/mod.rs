@@ -1,10 +1,12 @@
 //! Our own kinds, one file for each.
 
 mod cluster_sync_resources;
+mod collection;
 mod pedia_cluster;
 mod pedia_cluster_status;
 
 pub use cluster_sync_resources::{ClusterSyncResources, ClusterSyncResourcesSpec, GroupResources};
+pub use collection::{Collection, CollectionSpec, CollectionType};
 pub use pedia_cluster::{AuthenticationFrom, Base64, PediaCluster, PediaClusterSpec, SecretKey};
 pub use pedia_cluster_status::{
     Condition, GroupStatus, PediaClusterStatus, ResourceStatus, Skipped, SyncCondition, Time, Truth,
@@ -14,5 +16,5 @@ use crate::Kind;
 
 /// A kind listed here is in [`Scheme::standard`](crate::Scheme::standard), and so is served by the control API.
 pub(crate) fn all() -> Vec<Kind> {
-    vec![pedia_cluster::kind(), cluster_sync_resources::kind()]
+    vec![pedia_cluster::kind(), cluster_sync_resources::kind(), collection::kind()]
 }

@@ -3,24 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use portolan_model::{ClusterName, ClusterStatus, GroupResource, Object, ResourceType};
-use portolan_query::{Field, Filter, Grouping, NameSet, Query};
-use portolan_scheme::Scheme;
+use portolan_model::{ClusterName, ClusterStatus, GroupResource, Object};
+use portolan_query::{Field, Filter, Grouping, NameSet, Query, Scope};
 use portolan_scheme::kinds::PediaClusterStatus;
 use serde_json::{Value, json};
 
 use crate::Api;
 use crate::error::ApiError;
 use crate::fleet::all_targets;
-use crate::request::Call;
 
 pub(super) const GROUP: &str = "cluster.clusterpedia.io";
 pub(super) const RESOURCE: &str = "pediaclusters";
-
-pub(super) fn resource_type() -> ResourceType {
-    let kind = Scheme::standard().kind(&GroupResource::new(GROUP, RESOURCE));
-    kind.map(|kind| ResourceType::clone(kind.preferred())).unwrap_or_default()
-}
 
 /// By cluster, group and resource.
 type ObjectCounts = BTreeMap<Vec<String>, u64>;
@@ -28,7 +21,7 @@ type ObjectCounts = BTreeMap<Vec<String>, u64>;
 /// One cluster, or all in order of name.
 pub(super) async fn describe(
     api: &Api,
-    call: &Call,
+    scope: &Scope,
     name: Option<&str>,
 ) -> Result<Vec<(ClusterName, Object)>, ApiError> {
     let clusters = name.map_or_else(NameSet::default, |name| NameSet::only([name]));
@@ -38,8 +31,7 @@ pub(super) async fn describe(
         ..Query::default()
     };
     let by = [Field::Cluster, Field::Group, Field::Resource].map(|field| (field.to_string(), field)).into();
-    let counts =
-        api.search.count(&call.scope, Arc::new(query), Arc::new(Grouping { by, measures: Vec::new() })).await?;
+    let counts = api.search.count(scope, Arc::new(query), Arc::new(Grouping { by, measures: Vec::new() })).await?;
     let counts: ObjectCounts = counts
         .groups
         .into_iter()

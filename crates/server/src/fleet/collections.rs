@@ -4,10 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use portolan_model::{GroupResource, Json};
-use portolan_query::{Found, PathScope, Target};
+use portolan_query::{Found, PathScope, SearchOptions, Target};
+use portolan_scheme::kinds::{Collection, CollectionType};
 use portolan_scheme::{builtin_types, is_builtin_group};
+use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
+use super::definitions::{Definition, NOT_READ};
 use super::{searching, targets};
 use crate::error::ApiError;
 use crate::reply::{self, Form, Items, Layout, Listing, Presenter, Reply};
@@ -15,17 +19,31 @@ use crate::request::Call;
 use crate::{Api, watch};
 
 const API_VERSION: &str = "clusterpedia.io/v1beta1";
-const NAMES: [&str; 3] = ["any", "workloads", "kuberesources"];
 const WORKLOADS: [&str; 3] = ["deployments", "daemonsets", "statefulsets"];
+
+struct Members {
+    options: SearchOptions,
+    other_types: Option<watch::OtherTypes>,
+    /// Cancelled when the collection no longer means the same.
+    outdated: CancellationToken,
+}
 
 pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) -> Result<Reply, ApiError> {
     call.require_read()?;
-    let Some(name) = name else { return definitions(call) };
-    let options = searching::options(api, call, PathScope::default(), members(api, call, name)?)?;
+    let Some(name) = name else { return definitions(api, call).await };
+    let Members { options, other_types, outdated } = match members(api, call, name)? {
+        Some(targets) => Members {
+            options: searching::options(api, call, PathScope::default(), targets)?,
+            other_types: later_members(call, name)?,
+            outdated: CancellationToken::new(),
+        },
+        None => defined(api, call, name).await?,
+    };
     let watching = call.flag("watch");
     let presenter = Presenter::negotiate(call, Layout::Mixed, !watching, options.only_metadata)?;
     if watching {
-        return watch::serve(api, call, options, later_members(call, name)?, presenter);
+        let changed = ApiError::expired(format!("the Collection {name} has changed; list again"));
+        return Ok(watch::serve(api, call, options, other_types, presenter)?.until(outdated, &changed));
     }
     searching::check_resource_version(api, call)?;
     let (meta, objects) = searching::run(api, call, &options).await?;
@@ -44,17 +62,31 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
     Listing { header: Value::Object(header).to_string(), items_key: "items", objects, items }.reply(encoding).await
 }
 
-fn members(api: &Api, call: &Call, name: &str) -> Result<Vec<Target>, ApiError> {
-    match name {
+/// The types of a built-in collection.
+fn members(api: &Api, call: &Call, name: &str) -> Result<Option<Vec<Target>>, ApiError> {
+    Ok(Some(match name {
         "any" => targets::requested(api, call)?.ok_or_else(|| {
             ApiError::bad_request("name the types, as with groups=*, groups=apps or resources=apps/deployments,/pods")
-        }),
-        "workloads" => Ok(WORKLOADS
+        })?,
+        "workloads" => WORKLOADS
             .map(|resource| Target { resource: GroupResource::new("apps", resource), api_version: None })
-            .into()),
-        "kuberesources" => Ok(targets::matching(api, |resource| is_builtin_group(resource.group()))),
-        _ => Err(ApiError::no_such_object("clusterpedia.io", "collectionresources", name)),
-    }
+            .into(),
+        "kuberesources" => targets::matching(api, |resource| is_builtin_group(resource.group())),
+        _ => return Ok(None),
+    }))
+}
+
+/// The search of a Collection object.
+async fn defined(api: &Api, call: &Call, name: &str) -> Result<Members, ApiError> {
+    let entries = api.control.collections.all().await.ok_or_else(|| ApiError::unavailable(NOT_READ))?;
+    let entry =
+        entries.get(name).ok_or_else(|| ApiError::no_such_object("clusterpedia.io", "collectionresources", name))?;
+    let definition = Definition::parse(&entry.object, api.limits.search)
+        .map_err(|causes| causes.error("config.portolan.dev", "Collection", name))?;
+    let (targets, other_types) = targets::listed(api, call, &definition.spec.resource_types);
+    let options =
+        searching::narrowed_options(api, call, PathScope::default(), targets, |filter| definition.narrow(filter))?;
+    Ok(Members { options, other_types: Some(other_types), outdated: entry.outdated.clone() })
 }
 
 fn later_members(call: &Call, name: &str) -> Result<Option<watch::OtherTypes>, ApiError> {
@@ -89,43 +121,61 @@ impl Items for CollectionItems {
     }
 }
 
-/// A collection's types, each as a group and a resource, or a whole group.
-fn definition(name: &str) -> Vec<(String, &'static str)> {
+fn built_in_types(name: &str) -> Vec<CollectionType> {
+    let workload = |resource: &str| CollectionType {
+        group: "apps".into(),
+        version: Some("v1".into()),
+        resource: Some(resource.into()),
+    };
+    let whole_group = |group| CollectionType { group, version: None, resource: None };
     match name {
-        "workloads" => WORKLOADS.map(|resource| ("apps".into(), resource)).into(),
-        "kuberesources" => builtin_types().map(|each| (each.group, "")).collect::<BTreeSet<_>>().into_iter().collect(),
+        "workloads" => WORKLOADS.map(workload).into(),
+        "kuberesources" => {
+            builtin_types().map(|each| each.group).collect::<BTreeSet<_>>().into_iter().map(whole_group).collect()
+        }
         _ => Vec::new(),
     }
 }
 
-fn definitions(call: &Call) -> Result<Reply, ApiError> {
+async fn definitions(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     call.refuse_watch("the list of collections")?;
-    // kubectl always asks for pages, and three definitions fit in any.
+    // kubectl always asks for pages. Kubernetes lets a list ignore that, as no token means that there is no more.
     call.parameters.get("limit");
     let accepted = reply::negotiate(&call.headers, &["Table"])?;
-    let object = |name: &str| {
-        let describe = |(group, resource): (String, &str)| json!({"group": group, "version": if resource.is_empty() { "" } else { "v1" }, "resource": resource});
-        let types: Value = definition(name).into_iter().map(describe).collect();
+    let defined = api.control.collections.all().await.unwrap_or_else(|| {
+        call.warnings.add(NOT_READ.into());
+        Arc::default()
+    });
+    let mut all = Vec::from(Collection::BUILT_IN_NAMES.map(|name| (name, built_in_types(name))));
+    for (name, entry) in &*defined {
+        if let Err(causes) = Definition::parse(&entry.object, api.limits.search) {
+            call.warnings.add(format!("the Collection {name} is invalid: {}", causes.summary()));
+        }
+        all.push((name, Vec::deserialize(&entry.object["spec"]["resourceTypes"]).unwrap_or_default()));
+    }
+    let object = |(name, types): &(&str, Vec<CollectionType>)| {
+        let describe = |each: &CollectionType| {
+            let [version, resource] = [&each.version, &each.resource].map(|part| part.as_deref().unwrap_or(""));
+            json!({"group": each.group, "version": version, "resource": resource})
+        };
+        let types: Value = types.iter().map(describe).collect();
         json!({"kind": "CollectionResource", "apiVersion": API_VERSION, "metadata": {"name": name}, "resourceTypes": types})
     };
-    let row = |name: &str| {
-        let summarise = |(group, resource): &(String, &str)| {
-            format!("{group}.{}", if resource.is_empty() { "*" } else { resource })
-        };
-        let summary = definition(name).iter().map(summarise).reduce(|left, right| format!("{left},{right}"));
-        json!({"cells": [name, summary.as_deref().unwrap_or("*")], "object": object(name)})
+    let row = |each: &(&str, Vec<CollectionType>)| {
+        let summary = each.1.iter().map(targets::summarise).reduce(|left, right| format!("{left},{right}"));
+        json!({"cells": [each.0, summary.as_deref().unwrap_or("*")], "object": object(each)})
     };
     let column = |name: &str, format: &str| json!({"name": name, "type": "string", "format": format, "description": "", "priority": 0});
     let document = match accepted.conversion {
         None => {
-            json!({"kind": "CollectionResourceList", "apiVersion": API_VERSION, "metadata": {}, "items": NAMES.map(object)})
+            json!({"kind": "CollectionResourceList", "apiVersion": API_VERSION, "metadata": {}, "items": all.iter().map(object).collect::<Value>()})
         }
         Some(table) => json!({
             "kind": "Table",
             "apiVersion": table.api_version(),
             "metadata": {},
             "columnDefinitions": [column("Name", "name"), column("Resources", "")],
-            "rows": NAMES.map(row),
+            "rows": all.iter().map(row).collect::<Value>(),
         }),
     };
     Ok(Reply::document(accepted.encoding, document.to_string()))

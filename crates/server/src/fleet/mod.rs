@@ -4,6 +4,7 @@ mod access_review;
 mod collections;
 mod completeness;
 mod counts;
+mod definitions;
 mod events;
 mod objects;
 mod openapi;
@@ -21,6 +22,8 @@ use crate::route::FleetRequest;
 use crate::{Api, health};
 pub(crate) use collections::collection;
 pub(crate) use counts::counts;
+pub use definitions::Collections;
+pub(crate) use definitions::Definition;
 pub(crate) use targets::all_targets;
 pub(crate) use text_matches::text_matches;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures_util::stream::BoxStream;
 use portolan_model::Revision;
-use portolan_query::{Found, PathScope, SearchError, SearchOptions, Target};
+use portolan_query::{Filter, Found, PathScope, SearchError, SearchOptions, Target};
 use portolan_store::StoreError;
 
 use super::{completeness, events};
@@ -19,7 +19,18 @@ pub(super) fn options(
     api: &Api,
     call: &Call,
     path: PathScope<'_>,
+    targets: Vec<Target>,
+) -> Result<SearchOptions, ApiError> {
+    narrowed_options(api, call, path, targets, |_| {})
+}
+
+/// `narrow` adds conditions of its own to the request's.
+pub(super) fn narrowed_options(
+    api: &Api,
+    call: &Call,
+    path: PathScope<'_>,
     mut targets: Vec<Target>,
+    narrow: impl FnOnce(&mut Filter),
 ) -> Result<SearchOptions, ApiError> {
     targets.sort_unstable();
     let mut options = SearchOptions::parse(&call.parameters, path, targets, api.limits.search)?;
@@ -31,6 +42,7 @@ pub(super) fn options(
             call.warnings.add("no cluster matches the cluster selector".to_owned());
         }
     }
+    narrow(&mut options.query.filter);
     let resources: Vec<_> = options.query.targets.iter().map(|target| &target.resource).collect();
     completeness::warn_of_gaps(api, call, &options.query.filter.clusters, &resources);
     Ok(options)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use portolan_model::GroupResource;
 use portolan_query::Target;
+use portolan_scheme::kinds::CollectionType;
 
 use crate::Api;
 use crate::error::ApiError;
@@ -49,9 +50,25 @@ pub(crate) fn all_targets(api: &Api) -> Vec<Target> {
 /// From the parameters `groups` and `resources`; `None` when there is neither.
 pub(super) fn requested(api: &Api, call: &Call) -> Result<Option<Vec<Target>>, ApiError> {
     let patterns = patterns(call)?;
-    if patterns.is_empty() {
-        return Ok(None);
-    }
+    Ok((!patterns.is_empty()).then(|| resolve(api, call, &patterns)))
+}
+
+/// From a Collection's `resourceTypes`: the types that are synced now, and a test for those that come later.
+pub(super) fn listed(api: &Api, call: &Call, types: &[CollectionType]) -> (Vec<Target>, OtherTypes) {
+    let pattern = |each: &CollectionType| {
+        let group = Some(each.group.as_str()).filter(|group| *group != "*");
+        Pattern::new(&summarise(each), [group, each.version.as_deref(), each.resource.as_deref()])
+    };
+    let patterns: Vec<_> = types.iter().map(pattern).collect();
+    (resolve(api, call, &patterns), later(patterns))
+}
+
+/// As Clusterpedia's table of collections spells a type.
+pub(super) fn summarise(each: &CollectionType) -> String {
+    format!("{}.{}", each.group, each.resource.as_deref().unwrap_or("*"))
+}
+
+fn resolve(api: &Api, call: &Call, patterns: &[Pattern]) -> Vec<Target> {
     let catalog = api.search.catalog();
     let types = catalog.types(None);
     let mut targets = BTreeMap::new();
@@ -68,17 +85,20 @@ pub(super) fn requested(api: &Api, call: &Call) -> Result<Option<Vec<Target>>, A
             chosen.take_if(|chosen| Some(&*chosen) != api_version.as_ref());
         }
     }
-    Ok(Some(targets.into_iter().map(|(resource, api_version)| Target { resource, api_version }).collect()))
+    targets.into_iter().map(|(resource, api_version)| Target { resource, api_version }).collect()
 }
 
 /// What [`requested`] would pick, of the types that are not synced just now.
 pub(super) fn requested_later(call: &Call) -> Result<OtherTypes, ApiError> {
-    let patterns = patterns(call)?;
-    Ok(Box::new(move |partition, api_version| {
+    patterns(call).map(later)
+}
+
+fn later(patterns: Vec<Pattern>) -> OtherTypes {
+    Box::new(move |partition, api_version| {
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         let mut usable = patterns.iter().filter(|each| each.version.is_some() || partition.extra_version.is_none());
         usable.any(|pattern| pattern.matches(&partition.resource, group, version))
-    }))
+    })
 }
 
 fn patterns(call: &Call) -> Result<Vec<Pattern>, ApiError> {

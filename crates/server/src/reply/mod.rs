@@ -15,6 +15,7 @@ use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::Frame;
 use portolan_model::json::{Json, push_yaml};
+use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiError;
 pub(crate) use forms::{Form, Layout, ListMeta, Presenter, with_metadata};
@@ -62,6 +63,10 @@ impl Reply {
         Self::ok(encoding, Content::Whole(bytes))
     }
 
+    pub(crate) fn binary(content_type: &str, bytes: Bytes) -> Self {
+        Self { code: StatusCode::OK, content_type: content_type.into(), content: Content::Whole(bytes) }
+    }
+
     pub(crate) fn events(lines: Chunks) -> Self {
         Self::ok(Encoding::Json, Content::Events(lines))
     }
@@ -76,6 +81,15 @@ impl Reply {
 
     pub(crate) fn with_code(self, code: StatusCode) -> Self {
         Self { code, ..self }
+    }
+
+    /// Ends a watch early, with `error` as its last event, when `stale` is cancelled.
+    pub(crate) fn until(self, stale: CancellationToken, error: &ApiError) -> Self {
+        let Content::Events(lines) = self.content else { return self };
+        let last = Bytes::from(format!("{}\n", serde_json::json!({"type": "ERROR", "object": error.status()})));
+        let lines = lines.take_until(stale.clone().cancelled_owned());
+        let last = futures_util::stream::iter([Ok(last)]).filter(move |_| std::future::ready(stale.is_cancelled()));
+        Self::events(lines.chain(last).boxed())
     }
 
     pub(crate) fn with_media_parameters(mut self, parameters: &str) -> Self {

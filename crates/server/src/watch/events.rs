@@ -19,7 +19,7 @@ const INITIAL_EVENTS_END_ANNOTATION: &str = "k8s.io/initial-events-end";
 const SEND_AT_BYTES: usize = 64 << 10;
 
 /// Why a watch is over.
-pub(super) enum End {
+pub(crate) enum End {
     /// It has left, or has stopped reading.
     ClientGone,
     Failed(ApiError),
@@ -31,9 +31,9 @@ impl<E: Into<ApiError>> From<E> for End {
     }
 }
 
-pub(super) struct Events {
+pub(crate) struct Events {
     presenter: Presenter,
-    pub(super) client: mpsc::Sender<Bytes>,
+    pub(crate) client: mpsc::Sender<Bytes>,
     patience: Duration,
     unsent: String,
     columns_sent: bool,
@@ -48,18 +48,23 @@ impl Events {
     pub(super) async fn object(&mut self, event_type: EventType, mut found: Found) -> Result<(), End> {
         let source_version = Json::new(&found.body).get("metadata").get("resourceVersion").str_or_empty();
         found.body = with_metadata(&found.body, Some(found.revision), (SOURCE_VERSION_ANNOTATION, &source_version));
+        self.send(event_type, &found).await
+    }
+
+    /// Gives the object as it is.
+    pub(crate) async fn send(&mut self, event_type: EventType, found: &Found) -> Result<(), End> {
         let name = match event_type {
             EventType::Added => "ADDED",
             EventType::Modified => "MODIFIED",
             EventType::Deleted => "DELETED",
         };
         self.unsent.extend(["{\"type\":\"", name, "\",\"object\":"]);
-        self.presenter.single(&found, !std::mem::replace(&mut self.columns_sent, true), &mut self.unsent);
+        self.presenter.single(found, !std::mem::replace(&mut self.columns_sent, true), &mut self.unsent);
         self.unsent.push_str("}\n");
         if self.unsent.len() >= SEND_AT_BYTES { self.flush().await } else { Ok(()) }
     }
 
-    pub(super) fn bookmark(&mut self, revision: Revision, ends_initial_events: bool) {
+    pub(crate) fn bookmark(&mut self, revision: Revision, ends_initial_events: bool) {
         let (kind, api_version) = self.presenter.item_type();
         let mut object =
             json!({"kind": kind, "apiVersion": api_version, "metadata": {"resourceVersion": revision.to_string()}});
@@ -72,11 +77,11 @@ impl Events {
         self.unsent.extend(["{\"type\":\"BOOKMARK\",\"object\":", &object.to_string(), "}\n"]);
     }
 
-    pub(super) fn error(&mut self, error: &ApiError) {
+    pub(crate) fn error(&mut self, error: &ApiError) {
         self.unsent.extend(["{\"type\":\"ERROR\",\"object\":", &error.status().to_string(), "}\n"]);
     }
 
-    pub(super) async fn flush(&mut self) -> Result<(), End> {
+    pub(crate) async fn flush(&mut self) -> Result<(), End> {
         if self.unsent.is_empty() {
             return Ok(());
         }

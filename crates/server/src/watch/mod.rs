@@ -20,11 +20,13 @@ use crate::Api;
 use crate::error::ApiError;
 use crate::reply::{Encoding, Presenter, Reply};
 use crate::request::Call;
-use events::Events;
+pub(crate) use events::{End, Events};
 pub(crate) use hub::Hub;
+pub(crate) use selection::EventType;
 pub(crate) use selection::OtherTypes;
 use selection::Selection;
-use session::{Beginning, Session};
+use session::Session;
+pub(crate) use session::{BOOKMARK_EVERY, Beginning};
 
 /// kube-apiserver's range, which spreads out the reconnections.
 const DEFAULT_SECONDS: std::ops::Range<u64> = 1800..3600;
@@ -37,6 +39,29 @@ pub(crate) fn serve(
     other_types: Option<OtherTypes>,
     presenter: Presenter,
 ) -> Result<Reply, ApiError> {
+    let (Opened { events, beginning, bookmarks, deadline }, reply) = open(api, call, &options, presenter)?;
+    let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
+    let selection =
+        Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector, other_types };
+    let session = Session::new(Arc::clone(api), selection, events, bookmarks, deadline);
+    tokio::spawn(session.run(beginning));
+    Ok(reply)
+}
+
+/// What a client asks of any watch, and the way to that client.
+pub(crate) struct Opened {
+    pub(crate) events: Events,
+    pub(crate) beginning: Beginning,
+    pub(crate) bookmarks: bool,
+    pub(crate) deadline: Instant,
+}
+
+pub(crate) fn open(
+    api: &Api,
+    call: &Call,
+    options: &SearchOptions,
+    presenter: Presenter,
+) -> Result<(Opened, Reply), ApiError> {
     if presenter.encoding != Encoding::Json {
         return Err(ApiError::not_acceptable("a watch is served as application/json"));
     }
@@ -51,14 +76,10 @@ pub(crate) fn serve(
         call.number("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS));
     let deadline = Instant::now() + Duration::from_secs(seconds).min(longest(api, call));
 
-    let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
     let (client, mut lines) = mpsc::channel(2);
     let events = Events::new(presenter, client, api.limits.stalled_watch);
-    let selection =
-        Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector, other_types };
-    let session = Session::new(Arc::clone(api), selection, events, bookmarks, deadline);
-    tokio::spawn(session.run(beginning));
-    Ok(Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed()))
+    let reply = Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed());
+    Ok((Opened { events, beginning, bookmarks, deadline }, reply))
 }
 
 fn longest(api: &Api, call: &Call) -> Duration {

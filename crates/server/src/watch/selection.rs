@@ -21,7 +21,7 @@ impl<'a> Sides<'a> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum EventType {
+pub(crate) enum EventType {
     Added,
     Modified,
     Deleted,

@@ -16,11 +16,11 @@ use super::selection::{EventType, Owners, Selection, Sides, changes_a_link};
 use crate::Api;
 use crate::error::ApiError;
 
-const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
+pub(crate) const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
 const CHECK_CLUSTERS_EVERY: Duration = Duration::from_secs(1);
 const CLUSTERS_CHANGED: &str = "the clusters that the cluster selector matches may have changed; list again";
 
-pub(super) enum Beginning {
+pub(crate) enum Beginning {
     /// An ADDED event for each present object, and then a bookmark if `marked`.
     WithObjects {
         not_older_than: Option<Revision>,
@@ -95,7 +95,7 @@ impl Session {
     /// Comes before a revision is given to the client, which could otherwise resume from past a change of labels.
     fn check_clusters(&self) -> Result<(), End> {
         match &self.selection.cluster_selector {
-            Some(selector) if selector.select(&self.api.status) != self.selection.query.filter.clusters => {
+            Some(selector) if selector.select(&self.api.status).only != self.selection.query.filter.clusters.only => {
                 Err(ApiError::expired(CLUSTERS_CHANGED).into())
             }
             _ => Ok(()),

@@ -77,7 +77,7 @@ impl ClustersArguments {
 
     fn show(&self, client: &Client) -> Result<()> {
         let path = self.name.as_ref().map_or_else(|| CLUSTERS_PATH.into(), |name| format!("{CLUSTERS_PATH}/{name}"));
-        let document = client.document(&Request::get(path))?;
+        let document = client.document(&Request::get(path).with("live", true))?;
         let document = Json::new(&document);
         let clusters = if self.name.is_some() { vec![document] } else { document.get("items").elements().collect() };
         match (object_printer(&self.output, false, false), &self.output.format) {

@@ -1,0 +1,55 @@
+//! The built-in admission plugins: the rules that need more than the object itself.
+
+use portolan_model::ClusterOrigin;
+use serde_json::{Value, json};
+
+use super::{Admission, Operation};
+use crate::control::given;
+use crate::control::metadata::{set, set_member, text};
+use crate::error::ApiError;
+use crate::fleet::Definition;
+
+type Mutating = fn(&Admission<'_>, &mut Value);
+type Validating = fn(&Admission<'_>, &Value) -> Result<(), ApiError>;
+
+pub(super) const MUTATING: [Mutating; 1] = [record_creator];
+pub(super) const VALIDATING: [Validating; 2] = [refuse_taken_cluster_name, check_collection_selectors];
+
+const CREATOR_ANNOTATION: &str = "portolan.dev/created-by";
+
+/// There are no managed fields to say who made an object. Nobody can forge or remove this.
+fn record_creator(admission: &Admission<'_>, object: &mut Value) {
+    let creator = match admission.old {
+        Some(old) => old["metadata"]["annotations"][CREATOR_ANNOTATION].clone(),
+        None => admission.call.caller.user.name.as_str().into(),
+    };
+    let mut annotations = object["metadata"].get("annotations").cloned().unwrap_or_else(|| json!({}));
+    set_member(&mut annotations, CREATOR_ANNOTATION, creator);
+    set(object, "annotations", annotations);
+}
+
+fn refuse_taken_cluster_name(admission: &Admission<'_>, object: &Value) -> Result<(), ApiError> {
+    let Admission { api, endpoint, operation, .. } = admission;
+    let name = text(object, "name");
+    if *operation == Operation::Create
+        && given::is_about_clusters(endpoint)
+        && given::origin(api, name).is_some_and(|origin| origin != ClusterOrigin::Api)
+    {
+        let remark =
+            "; the flags of `portolan serve` named it, so drop it there and `portolan clusters forget` it first";
+        return Err(endpoint.already_exists(name, remark));
+    }
+    Ok(())
+}
+
+/// What parses depends on this server's limits, so a spec that was accepted once is not judged again.
+fn check_collection_selectors(admission: &Admission<'_>, object: &Value) -> Result<(), ApiError> {
+    if admission.endpoint.kind.name() != "Collection" || admission.old.is_some_and(|old| old["spec"] == object["spec"])
+    {
+        return Ok(());
+    }
+    match Definition::parse(object, admission.api.limits.search) {
+        Ok(_) => Ok(()),
+        Err(causes) => Err(admission.endpoint.invalid(text(object, "name"), &causes)),
+    }
+}

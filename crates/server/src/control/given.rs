@@ -1,0 +1,105 @@
+//! The PediaClusters that are not stored here: those given by flags, snapshots or the sample, and a host cluster's.
+//!
+//! They are made from the state of the sync whenever they are read, and so have no credentials.
+
+use std::collections::BTreeMap;
+
+use http::Method;
+use jiff::Timestamp;
+use portolan_model::{ClusterName, ClusterOrigin, Revision};
+use portolan_query::Scope;
+
+use super::delete::success;
+use super::endpoint::Endpoint;
+use super::options::Options;
+use super::pedia_cluster;
+use super::read::{Selected, Selection};
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::{Encoding, Reply};
+use crate::request::Call;
+
+pub(super) fn is_about_clusters(endpoint: &Endpoint) -> bool {
+    let resource_type = endpoint.resource_type();
+    resource_type.group == pedia_cluster::GROUP && resource_type.resource == pedia_cluster::RESOURCE
+}
+
+/// Whether the client wants the stored PediaClusters in this form too, which has the counts of this moment.
+pub(super) fn is_live(call: &Call, endpoint: &Endpoint) -> bool {
+    is_about_clusters(endpoint) && call.flag("live")
+}
+
+pub(super) fn origin(api: &Api, name: &str) -> Option<ClusterOrigin> {
+    api.status.read(|clusters| clusters.get(name).map(|status| status.origin))
+}
+
+/// The clusters that `selection` may find here, and when the state of each last changed.
+pub(super) fn clusters(api: &Api, selection: &Selection) -> BTreeMap<ClusterName, Timestamp> {
+    if !is_about_clusters(&selection.endpoint) {
+        return BTreeMap::new();
+    }
+    api.status.read(|clusters| {
+        let given = clusters.iter().filter(|(name, status)| {
+            (status.origin != ClusterOrigin::Api || !selection.stores)
+                && selection.options.query.filter.matches_name(name)
+        });
+        given.map(|(name, status)| (name.clone(), status.since)).collect()
+    })
+}
+
+pub(super) async fn select(
+    api: &Api,
+    scope: &Scope,
+    selection: &Selection,
+    revision: Revision,
+) -> Result<Vec<Selected>, ApiError> {
+    let names = clusters(api, selection);
+    if names.is_empty() {
+        return Ok(Vec::new());
+    }
+    let only = names.keys().next().filter(|_| names.len() == 1).map(|name| &**name);
+    let mut selected = Vec::new();
+    for (_, object) in
+        pedia_cluster::describe(api, scope, only).await?.iter().filter(|(name, _)| names.contains_key(name))
+    {
+        let object = serde_json::from_str(object.body()).map_err(|error| ApiError::internal(error.to_string()))?;
+        selected.extend(selection.select(object, revision)?);
+    }
+    Ok(selected)
+}
+
+/// Answers the requests that act on a cluster's copy, and not on a stored object.
+pub(super) async fn act(
+    api: &Api,
+    call: &Call,
+    endpoint: &Endpoint,
+    subresource: Option<&str>,
+) -> Result<Option<Reply>, ApiError> {
+    let name = endpoint.key.name.as_str();
+    if !is_about_clusters(endpoint) || matches!(call.method, Method::GET | Method::HEAD) {
+        return Ok(None);
+    }
+    let origin = origin(api, name);
+    let is_resync = call.method == Method::POST && subresource == Some("resync");
+    if is_resync && origin.is_none() {
+        return Err(endpoint.not_found(name));
+    }
+    if !is_resync {
+        // A stored PediaCluster whose name a flag has since taken must still be editable, and deletable.
+        let is_stored = api.control.host.is_none() && endpoint.load(api, &endpoint.key).await.is_ok();
+        if origin.is_none_or(|origin| origin == ClusterOrigin::Api) || is_stored {
+            return Ok(None);
+        }
+        if call.method != Method::DELETE || subresource.is_some() {
+            return Err(ApiError::method_not_allowed(format!(
+                "the cluster {name} is named by the flags of `portolan serve`, and is read-only here"
+            )));
+        }
+    }
+    if Options::of(call)?.dry_run {
+        return Err(ApiError::bad_request("dryRun: this request has no dry run"));
+    }
+    let outcome = if is_resync { api.sync.resync(name).await } else { api.sync.forget(name, call.flag("purge")).await };
+    outcome.map_err(ApiError::conflict)?;
+    Ok(Some(success(Encoding::Json, &endpoint.details(name))))
+}

@@ -1,0 +1,173 @@
+//! OpenAPI for our own kinds.
+//!
+//! kubectl reads more than schemas here. A kind's PATCH operation tells it that the server validates fields, by the
+//! parameter `fieldValidation`, and which patches it may send, by the media types of the body.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::ACCEPT;
+use portolan_scheme::{Kind, Scheme, Version, structural_schema};
+use serde_json::{Map, Value, json};
+
+use super::decode::{JSON_PATCH, MERGE_PATCH};
+use super::endpoint::has_status;
+use super::metadata;
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::{Encoding, Reply};
+use crate::request::Call;
+
+const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
+const TYPE_EXTENSION: &str = "x-kubernetes-group-version-kind";
+
+/// A host cluster publishes these kinds itself, and its aggregation layer must not find them here as well.
+fn versions(api: &Api) -> impl Iterator<Item = (&Arc<Kind>, &Version)> {
+    let kinds = Scheme::standard().typed_kinds().filter(|_| api.control.host.is_none());
+    kinds.flat_map(|kind| kind.versions().iter().map(move |version| (kind, version)))
+}
+
+fn info() -> Value {
+    json!({"title": "Portolan", "version": env!("CARGO_PKG_VERSION")})
+}
+
+/// With no group-version, the list of them.
+pub(crate) fn v3(api: &Api, call: &Call, wanted: Option<(&str, &str)>) -> Result<Reply, ApiError> {
+    call.require_read()?;
+    let Some((group, version)) = wanted else {
+        let paths = versions(api).map(|(_, version)| format!("apis/{}", version.api_version()));
+        let paths: Map<_, _> =
+            paths.map(|path| (path.clone(), json!({"serverRelativeURL": format!("/openapi/v3/{path}")}))).collect();
+        return Ok(Reply::document(Encoding::Json, json!({"paths": paths}).to_string()));
+    };
+    let (api_version, mut paths, mut schemas) = (format!("{group}/{version}"), Map::new(), Map::new());
+    for (kind, version) in versions(api).filter(|(_, version)| version.api_version() == api_version) {
+        let described = Described { kind, version };
+        paths.extend(described.paths());
+        schemas.extend(described.schemas());
+    }
+    if paths.is_empty() {
+        return Err(ApiError::no_such_path());
+    }
+    schemas.insert(OBJECT_META.into(), metadata::SCHEMA.clone());
+    let document = json!({"openapi": "3.0.0", "info": info(), "paths": paths, "components": {"schemas": schemas}});
+    Ok(Reply::document(Encoding::Json, document.to_string()))
+}
+
+/// Describes nothing. kubectl insists on this document for a `kind: List`, and leaves what it lacks to the server.
+pub(crate) fn v2(call: &Call) -> Result<Reply, ApiError> {
+    call.require_read()?;
+    if call
+        .headers
+        .get(ACCEPT)
+        .and_then(|accept| accept.to_str().ok())
+        .is_some_and(|accept| accept.contains("protobuf"))
+    {
+        // The message `Document`, whose first field is `swagger`.
+        let document = Bytes::from_static(b"\x0a\x032.0");
+        return Ok(Reply::binary("application/com.github.proto-openapi.spec.v2.v1.0+protobuf", document));
+    }
+    Ok(Reply::document(Encoding::Json, json!({"swagger": "2.0", "info": info(), "paths": {}}).to_string()))
+}
+
+struct Described<'a> {
+    kind: &'a Kind,
+    version: &'a Version,
+}
+
+fn reference(name: &str) -> Value {
+    json!({"$ref": format!("#/components/schemas/{name}")})
+}
+
+fn parameter(name: &str, place: &str) -> Value {
+    let value_type = match name {
+        "limit" | "timeoutSeconds" => "integer",
+        "watch" | "allowWatchBookmarks" | "sendInitialEvents" => "boolean",
+        _ => "string",
+    };
+    json!({"name": name, "in": place, "required": place == "path", "schema": {"type": value_type}})
+}
+
+impl Described<'_> {
+    fn type_of(&self, kind: &str) -> Value {
+        let resource_type = self.version.resource_type();
+        json!({"group": resource_type.group, "version": resource_type.version, "kind": kind})
+    }
+
+    fn schema_name(&self, kind: &str) -> String {
+        let resource_type = self.version.resource_type();
+        resource_type.group.rsplit('.').chain([resource_type.version.as_str(), kind]).collect::<Vec<_>>().join(".")
+    }
+
+    fn schemas(&self) -> [(String, Value); 2] {
+        let (name, list_name) = (self.kind.name(), self.kind.list_name());
+        let mut object = structural_schema(self.version);
+        object["properties"]["metadata"] =
+            json!({"description": metadata::SCHEMA["description"], "allOf": [reference(OBJECT_META)]});
+        object[TYPE_EXTENSION] = json!([self.type_of(name)]);
+        let list = json!({
+            "type": "object",
+            "required": ["items"],
+            "properties": {
+                "apiVersion": {"type": "string"},
+                "kind": {"type": "string"},
+                "metadata": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+                "items": {"type": "array", "items": reference(&self.schema_name(name))},
+            },
+            TYPE_EXTENSION: [self.type_of(&list_name)],
+        });
+        [(self.schema_name(name), object), (self.schema_name(&list_name), list)]
+    }
+
+    fn paths(&self) -> Vec<(String, Value)> {
+        let resource_type = self.version.resource_type();
+        let path = |scope: &str| format!("/apis/{}{scope}/{}", self.version.api_version(), resource_type.resource);
+        let all = path(if resource_type.namespaced { "/namespaces/{namespace}" } else { "" });
+        let one = [("get", "get"), ("put", "put"), ("patch", "patch"), ("delete", "delete")];
+        let many = [("get", "list"), ("post", "post"), ("delete", "deletecollection")];
+        let mut paths = vec![(format!("{all}/{{name}}"), &one[..]), (all.clone(), &many[..])];
+        paths.extend(has_status(self.kind).then(|| (format!("{all}/{{name}}/status"), &one[..3])));
+        paths.extend(resource_type.namespaced.then(|| (path(""), &many[..1])));
+        let describe = |(path, actions): (String, &[(&str, &str)])| {
+            let mut item: Value = actions.iter().map(|(method, action)| (*method, self.operation(action))).collect();
+            let variables = ["namespace", "name"].into_iter().filter(|name| path.contains(&format!("{{{name}}}")));
+            item["parameters"] = variables.map(|name| parameter(name, "path")).collect();
+            (path, item)
+        };
+        paths.into_iter().map(describe).collect()
+    }
+
+    fn operation(&self, action: &str) -> Value {
+        let [object, list] = [self.kind.name(), &self.kind.list_name()].map(|kind| reference(&self.schema_name(kind)));
+        let content =
+            |schema: &Value| json!({"application/json": {"schema": schema}, "application/yaml": {"schema": schema}});
+        let (parameters, answer) = match action {
+            "get" => ("resourceVersion", &object),
+            "list" => (
+                "labelSelector fieldSelector limit continue resourceVersion resourceVersionMatch \
+                 watch allowWatchBookmarks sendInitialEvents timeoutSeconds",
+                &list,
+            ),
+            "delete" => ("dryRun propagationPolicy", &json!({"type": "object"})),
+            "deletecollection" => ("labelSelector fieldSelector dryRun propagationPolicy", &list),
+            _ => ("dryRun fieldManager fieldValidation", &object),
+        };
+        let (code, description) = if action == "post" { ("201", "Created") } else { ("200", "OK") };
+        let mut operation = json!({
+            "parameters": parameters.split(' ').map(|name| parameter(name, "query")).collect::<Value>(),
+            "responses": {code: {"description": description, "content": content(answer)}},
+            "x-kubernetes-action": action,
+            TYPE_EXTENSION: self.type_of(self.kind.name()),
+        });
+        let patches = json!({
+            JSON_PATCH: {"schema": {"type": "array", "items": {"type": "object"}}},
+            MERGE_PATCH: {"schema": {"type": "object"}},
+        });
+        match action {
+            "post" | "put" => operation["requestBody"] = json!({"required": true, "content": content(&object)}),
+            "patch" => operation["requestBody"] = json!({"required": true, "content": patches}),
+            _ => {}
+        }
+        operation
+    }
+}

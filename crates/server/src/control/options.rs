@@ -1,0 +1,100 @@
+//! The options of a write, from its parameters or, for a deletion, its body.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::decode::Document;
+use super::invalid::{Causes, Fault};
+use crate::error::ApiError;
+use crate::request::Call;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum FieldValidation {
+    Ignore,
+    Warn,
+    Strict,
+}
+
+pub(super) struct Options {
+    pub(super) dry_run: bool,
+    pub(super) field_validation: FieldValidation,
+    pub(super) preconditions: Preconditions,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Preconditions {
+    pub(super) uid: Option<String>,
+    pub(super) resource_version: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DeleteOptions {
+    dry_run: Option<Vec<String>>,
+    preconditions: Option<Preconditions>,
+    propagation_policy: Option<String>,
+}
+
+impl Options {
+    pub(super) fn of(call: &Call) -> Result<Self, ApiError> {
+        let mut in_body = DeleteOptions::default();
+        if call.method == Method::DELETE && !call.body.is_empty() {
+            in_body = serde_json::from_value(Document::of(call)?.value)
+                .map_err(|_| ApiError::bad_request("the body of a deletion is DeleteOptions, or nothing"))?;
+        }
+        // No managed fields are kept, and nothing here has a grace period.
+        for accepted in ["fieldManager", "gracePeriodSeconds"] {
+            call.parameters.get(accepted);
+        }
+
+        let mut causes = Causes::default();
+        let mut check = |field: &str, value: &str, supported: &[&str]| {
+            if !supported.contains(&value) {
+                let detail = format_args!("{value:?}: supported values: {}", supported.join(", "));
+                causes.add(field, Fault::NotSupported, detail);
+            }
+        };
+        let mut dry_runs: Vec<_> = call.parameters.all("dryRun").collect();
+        dry_runs.extend(in_body.dry_run.iter().flatten().map(String::as_str));
+        dry_runs.iter().for_each(|value| check("dryRun", value, &["All"]));
+        let field_validation = call.parameters.get("fieldValidation").unwrap_or("Warn");
+        check("fieldValidation", field_validation, &["Ignore", "Warn", "Strict"]);
+        if let Some(policy) = in_body.propagation_policy.as_deref().or(call.parameters.get("propagationPolicy")) {
+            check("propagationPolicy", policy, &["Foreground", "Background", "Orphan"]);
+        }
+        if call.method == Method::PATCH && call.parameters.get("force").is_some() {
+            causes.add("force", Fault::Forbidden, "may not be specified for non-apply patch");
+        }
+        if !causes.is_empty() {
+            return Err(causes.error("meta.k8s.io", kind(&call.method), ""));
+        }
+        let field_validation = match field_validation {
+            "Ignore" => FieldValidation::Ignore,
+            "Strict" => FieldValidation::Strict,
+            _ => FieldValidation::Warn,
+        };
+        let dry_run = !dry_runs.is_empty();
+        Ok(Self { dry_run, field_validation, preconditions: in_body.preconditions.unwrap_or_default() })
+    }
+
+    /// As a webhook is told them. To a webhook a patch is an update.
+    pub(super) fn to_json(&self, method: &Method) -> Value {
+        let kind = kind(if method == Method::PATCH { &Method::PUT } else { method });
+        let mut options = json!({"apiVersion": "meta.k8s.io/v1", "kind": kind});
+        if self.dry_run {
+            options["dryRun"] = json!(["All"]);
+        }
+        options
+    }
+}
+
+fn kind(method: &Method) -> &'static str {
+    match *method {
+        Method::POST => "CreateOptions",
+        Method::PATCH => "PatchOptions",
+        Method::DELETE => "DeleteOptions",
+        _ => "UpdateOptions",
+    }
+}

@@ -1,0 +1,141 @@
+//! Gets and lists our own objects, with the selectors, order and pages of any search.
+
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+use portolan_model::{Object, Revision};
+use portolan_query::{Found, NameSet, OwnerSet, PathScope, SearchOptions, Start, Subject};
+use portolan_store::{ControlObject, StoreError};
+use serde_json::Value;
+
+use super::endpoint::Endpoint;
+use super::invalid::{Causes, Fault};
+use super::{given, watch};
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::{ListMeta, Reply};
+use crate::request::Call;
+
+pub(super) async fn serve(api: &Arc<Api>, call: &Call, endpoint: Endpoint, watching: bool) -> Result<Reply, ApiError> {
+    let is_one = !endpoint.key.name.is_empty();
+    let presenter = endpoint.presenter(call, !is_one && !watching)?;
+    if let Some(host) = api.control.host.as_ref().filter(|_| !given::is_about_clusters(&endpoint)) {
+        call.warnings.add(format!("{} are kept in the host cluster; read them there, at {host}", endpoint.resource()));
+    }
+    check_options(call, watching)?;
+    let mut selection = Selection::new(api, call, endpoint)?;
+    if watching {
+        return watch::serve(api, call, selection, presenter).await;
+    }
+    selection.stores &= !given::is_live(call, &selection.endpoint);
+
+    let wanted = call.number("resourceVersion")?.filter(|number| *number > 0).map(Revision);
+    let exact = wanted.filter(|_| call.parameters.get("resourceVersionMatch") == Some("Exact"));
+    let (revision, mut all) = selection.stored(api, selection.options.first_revision.or(exact)).await?;
+    if let Some(wanted) = wanted.filter(|wanted| *wanted > revision) {
+        return Err(StoreError::RevisionGone(wanted).into());
+    }
+    all.extend(given::select(api, &call.scope, &selection, revision).await?);
+    if is_one {
+        let endpoint = &selection.endpoint;
+        return Ok(presenter.get(&all.first().ok_or_else(|| endpoint.not_found(&endpoint.key.name))?.found));
+    }
+    let (meta, page) = selection.page(revision, all);
+    presenter.list(&meta, stream::iter(page).map(|selected| Ok(selected.found)).boxed()).await
+}
+
+fn check_options(call: &Call, watching: bool) -> Result<(), ApiError> {
+    let [version, matching, initial_events] =
+        ["resourceVersion", "resourceVersionMatch", "sendInitialEvents"].map(|name| call.parameters.get(name));
+    let (field, fault, detail) = match (watching, matching, initial_events) {
+        (_, None, None) | (true, Some("NotOlderThan"), Some(_)) => return Ok(()),
+        (true, _, _) => ("resourceVersionMatch", Fault::Forbidden, "a watch takes NotOlderThan with sendInitialEvents"),
+        (false, _, Some(_)) => ("sendInitialEvents", Fault::Forbidden, "it is for a watch"),
+        _ if version.is_none() => ("resourceVersionMatch", Fault::Forbidden, "it needs a resourceVersion"),
+        (_, Some("Exact"), _) if version == Some("0") => ("resourceVersionMatch", Fault::Forbidden, "0 is not exact"),
+        (_, Some("Exact" | "NotOlderThan"), _) => return Ok(()),
+        _ => ("resourceVersionMatch", Fault::NotSupported, "supported values: Exact, NotOlderThan"),
+    };
+    Err(Causes::one(field, fault, detail).error("meta.k8s.io", "ListOptions", ""))
+}
+
+/// The objects that a request is about.
+pub(super) struct Selection {
+    pub(super) endpoint: Endpoint,
+    pub(super) options: SearchOptions,
+    /// Whether stored objects count. With a host cluster, those from before it are out of use.
+    pub(super) stores: bool,
+}
+
+pub(super) struct Selected {
+    pub(super) found: Found,
+    pub(super) object: Object,
+}
+
+impl Selection {
+    pub(super) fn new(api: &Api, call: &Call, endpoint: Endpoint) -> Result<Self, ApiError> {
+        let namespace = Some(endpoint.key.namespace.as_str()).filter(|namespace| !namespace.is_empty());
+        let path = PathScope { namespace, ..PathScope::default() };
+        let mut options = SearchOptions::parse(&call.parameters, path, Vec::new(), api.limits.search)?;
+        if options.query.filter.owner.is_some() || options.inject_events || options.cluster_selector.is_some() {
+            return Err(ApiError::bad_request(
+                "owners, cluster selectors and injected Events are for searches of the fleet",
+            ));
+        }
+        if !endpoint.key.name.is_empty() {
+            options.query.filter.names = NameSet::only([endpoint.key.name.as_str()]);
+        }
+        // Kubernetes counts the rest whenever nothing is selected.
+        options.query.page.count_remaining |=
+            ["labelSelector", "fieldSelector"].iter().all(|name| call.parameters.get(name).is_none());
+        Ok(Self { endpoint, options, stores: api.control.host.is_none() && call.scope.allows_all() })
+    }
+
+    /// `object` as it is shown at `revision`, if it is selected.
+    pub(super) fn select(&self, object: Value, revision: Revision) -> Result<Option<Selected>, ApiError> {
+        let found = self.endpoint.found(&self.endpoint.shown(object, Some(revision))?, revision)?;
+        let object = Object::from_stored(found.body.clone());
+        let matches = self.options.query.filter.matches(&Subject::new(&found.partition, &object), &OwnerSet::new());
+        Ok(matches.then_some(Selected { found, object }))
+    }
+
+    pub(super) fn select_record(
+        &self,
+        record: &ControlObject,
+        revision: Revision,
+    ) -> Result<Option<Selected>, ApiError> {
+        if !self.stores || !self.options.query.filter.matches_name(&record.key.name) {
+            return Ok(None);
+        }
+        self.select(self.endpoint.parse(record)?.object, revision)
+    }
+
+    pub(super) async fn stored(&self, api: &Api, at: Option<Revision>) -> Result<(Revision, Vec<Selected>), ApiError> {
+        let (revision, records) = api.store.control().list(&self.endpoint.resource(), at).await?;
+        let selected = records.iter().filter_map(|record| self.select_record(record, record.revision).transpose());
+        Ok((revision, selected.collect::<Result<_, _>>()?))
+    }
+
+    pub(super) fn page(&self, revision: Revision, all: Vec<Selected>) -> (ListMeta, Vec<Selected>) {
+        let (order, page) = (&self.options.query.order, &self.options.query.page);
+        let mut placed: Vec<_> =
+            all.into_iter().map(|each| (order.position(&each.found.partition, &each.object), each)).collect();
+        placed.sort_by(|(left, _), (right, _)| order.compare(left.borrowed(), right.borrowed()));
+        let start = match &page.start {
+            Start::Offset(offset) => placed.len().min(*offset),
+            Start::After(last) => {
+                placed.partition_point(|(each, _)| order.compare(each.borrowed(), last.borrowed()).is_le())
+            }
+        };
+        placed.drain(..start);
+        let remaining = placed.len().saturating_sub(page.limit.map_or(usize::MAX, usize::from));
+        placed.truncate(placed.len() - remaining);
+        let last = placed.last().filter(|_| remaining > 0);
+        let meta = ListMeta {
+            revision: Some(revision),
+            continue_token: last.and_then(|(last, _)| self.options.continue_token(revision, last)),
+            remaining: i64::try_from(remaining).ok().filter(|remaining| page.count_remaining && *remaining > 0),
+        };
+        (meta, placed.into_iter().map(|(_, each)| each).collect())
+    }
+}

@@ -1,0 +1,180 @@
+//! The one sequence that creates, updates and patches each of our own kinds.
+
+use http::{Method, StatusCode};
+use portolan_model::{ObjectKey, Revision};
+use serde_json::Value;
+
+use super::admission::{Admission, Operation};
+use super::endpoint::{Endpoint, Stored, has_status};
+use super::invalid::{Causes, Fault};
+use super::metadata::{self, set, set_member, text};
+use super::options::Options;
+use super::shape::Shape;
+use super::submission::Submission;
+use crate::Api;
+use crate::error::ApiError;
+use crate::reply::Reply;
+use crate::request::Call;
+
+pub(super) async fn serve(api: &Api, call: &Call, endpoint: &Endpoint) -> Result<Reply, ApiError> {
+    let presenter = endpoint.presenter(call, false)?;
+    let mut submission = Submission::read(call)?;
+    let options = Options::of(call)?;
+    let shape = Shape::of(endpoint.version());
+    let write = Write { api, call, endpoint, options: &options, shape: &shape };
+    // A round is repeated only when another write got in first, so one of the writers always gets on.
+    loop {
+        let stored = if call.method == Method::POST { None } else { Some(endpoint.load(api, &endpoint.key).await?) };
+        let old = stored.as_ref().map(|stored| endpoint.hub(stored)).transpose()?;
+        let operation = if old.is_some() { Operation::Update } else { Operation::Create };
+        let admission = Admission { api, call, endpoint, options: &options, operation, old: old.as_ref() };
+
+        let object = submission.decode(&write, stored.as_ref())?;
+        let name = text(&object, "name").to_owned();
+        let mut hub = shape.default_and_convert_to_hub(object).map_err(|causes| endpoint.invalid(&name, &causes))?;
+        admission.mutate(Some(&mut hub)).await?;
+        let is_named = !text(&hub, "name").is_empty();
+        match &old {
+            None => write.prepare_creation(&mut hub)?,
+            Some(old) => write.prepare_update(&mut hub, old)?,
+        }
+        write.validate(&hub, old.as_ref())?;
+        admission.validate(Some(&hub)).await?;
+        let record = write.convert_to_storage_version(hub)?;
+        let Some(revision) = write.store(&record, stored.as_ref(), is_named).await? else { continue };
+
+        let found = endpoint.found(&endpoint.shown(record, revision)?, revision.unwrap_or_default())?;
+        let code = if old.is_some() { StatusCode::OK } else { StatusCode::CREATED };
+        return Ok(presenter.get(&found).with_code(code));
+    }
+}
+
+pub(super) struct Write<'a> {
+    pub(super) api: &'a Api,
+    pub(super) call: &'a Call,
+    pub(super) endpoint: &'a Endpoint,
+    pub(super) options: &'a Options,
+    pub(super) shape: &'a Shape<'a>,
+}
+
+impl Write<'_> {
+    fn prepare_creation(&self, hub: &mut Value) -> Result<(), ApiError> {
+        if !text(hub, "resourceVersion").is_empty() {
+            return Err(ApiError::bad_request("resourceVersion should not be set on objects to be created"));
+        }
+        if has_status(&self.endpoint.kind) {
+            set_member(hub, "status", Value::Null);
+        }
+        if text(hub, "name").is_empty() && !text(hub, "generateName").is_empty() {
+            set(hub, "name", metadata::generate_name(text(hub, "generateName")));
+        }
+        set(hub, "uid", metadata::new_uid());
+        set(hub, "generation", 1);
+        set(hub, "creationTimestamp", metadata::now());
+        set(hub, "deletionTimestamp", Value::Null);
+        set(hub, "deletionGracePeriodSeconds", Value::Null);
+        Ok(())
+    }
+
+    fn prepare_update(&self, hub: &mut Value, old: &Value) -> Result<(), ApiError> {
+        let (endpoint, name) = (self.endpoint, text(old, "name"));
+        if self.call.method == Method::PUT && !["", text(old, "uid")].contains(&text(hub, "uid")) {
+            return Err(endpoint.conflict(name, "its uid differs, so it has been deleted and created again"));
+        }
+        match text(hub, "resourceVersion") {
+            "" => {
+                return Err(endpoint.invalid_field(
+                    name,
+                    "metadata.resourceVersion",
+                    "must be specified for an update",
+                ));
+            }
+            given if given == text(old, "resourceVersion") => {}
+            _ => {
+                let why = "the object has been modified; please apply your changes to the latest version and try again";
+                return Err(endpoint.conflict(name, why));
+            }
+        }
+        if endpoint.is_status {
+            let status = std::mem::replace(hub, old.clone())["status"].take();
+            set_member(hub, "status", status);
+            return Ok(());
+        }
+        if has_status(&endpoint.kind) {
+            set_member(hub, "status", old["status"].clone());
+        }
+        let generation = old["metadata"]["generation"].as_i64().unwrap_or(0);
+        let changed = !content(hub).eq(content(old));
+        set(hub, "generation", generation.saturating_add(changed.into()));
+        set(hub, "creationTimestamp", text(old, "creationTimestamp"));
+        if metadata::is_deleted(old) {
+            set(hub, "deletionTimestamp", text(old, "deletionTimestamp"));
+        }
+        for member in ["uid", "deletionGracePeriodSeconds"] {
+            if hub["metadata"][member].is_null() {
+                set(hub, member, old["metadata"][member].clone());
+            }
+        }
+        Ok(())
+    }
+
+    fn validate(&self, hub: &Value, old: Option<&Value>) -> Result<(), ApiError> {
+        let (mut causes, mut versioned) = (Causes::default(), hub.clone());
+        metadata::validate(hub, old, &mut causes);
+        if text(hub, "namespace") != self.endpoint.key.namespace {
+            causes.add("metadata.namespace", Fault::Invalid, "must be the namespace of the request");
+        }
+        self.shape.version.from_hub(&mut versioned)?;
+        self.shape.validate(&versioned, &mut causes);
+        // The kind's own rules take its Rust type, which only an object that fits the schema has.
+        if causes.is_empty() {
+            causes = self.endpoint.kind.validate(hub).map_or_else(Causes::from, Causes::from);
+        }
+        if causes.is_empty() { Ok(()) } else { Err(self.endpoint.invalid(text(hub, "name"), &causes)) }
+    }
+
+    fn convert_to_storage_version(&self, mut hub: Value) -> Result<Value, ApiError> {
+        self.endpoint.kind.storage_version().from_hub(&mut hub)?;
+        set(&mut hub, "resourceVersion", Value::Null);
+        Ok(hub)
+    }
+
+    /// Gives the resourceVersion to answer with, which a dry run of a creation lacks; or nothing, to try again.
+    async fn store(
+        &self,
+        record: &Value,
+        stored: Option<&Stored>,
+        is_named: bool,
+    ) -> Result<Option<Option<Revision>>, ApiError> {
+        let (store, resource) = (self.api.store.control(), self.endpoint.resource());
+        let key = ObjectKey { namespace: text(record, "namespace").into(), name: text(record, "name").into() };
+        let (body, limit) = (record.to_string(), self.api.limits.max_request_bytes);
+        if body.len() > limit || serde_json::from_str::<Value>(&body).is_err() {
+            return Err(ApiError::too_large(format!(
+                "an object may have {limit} bytes (see --max-request-size), and 128 levels of nesting"
+            )));
+        }
+        if stored.is_none()
+            && let Some(taken) = store.get(&resource, &key).await?
+        {
+            let is_going = metadata::is_deleted(&self.endpoint.parse(&taken)?.object);
+            let remark = if is_going { ", and is being deleted" } else { "" };
+            return if is_named { Err(self.endpoint.already_exists(&key.name, remark)) } else { Ok(None) };
+        }
+        let expected = stored.map(|stored| stored.revision);
+        if self.options.dry_run || stored.is_some_and(|stored| stored.object == *record) {
+            return Ok(Some(expected));
+        }
+        let is_released = metadata::is_deleted(record) && metadata::finalizers(record).next().is_none();
+        let written = store.swap(&resource, &key, expected, (!is_released).then_some(body)).await?;
+        Ok(written.map(|revision| if is_released { expected } else { Some(revision) }))
+    }
+}
+
+/// What the generation counts the changes of.
+fn content(hub: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    hub.as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| !["apiVersion", "kind", "metadata"].contains(&name.as_str()))
+}

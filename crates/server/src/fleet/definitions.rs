@@ -1,0 +1,86 @@
+//! The collections that Collection objects define.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use portolan_query::{Filter, NameSet, SearchLimits, parse_field_selector, parse_label_selector};
+use portolan_scheme::kinds::{Collection, CollectionSpec};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+use crate::control::{Causes, Fault};
+
+pub(super) const NOT_READ: &str =
+    "the Collection objects have not been read yet; if that lasts, the server's log says why";
+
+/// How long a request just after the start waits for them.
+const FIRST_READ: Duration = Duration::from_secs(5);
+
+type Entries = Arc<BTreeMap<String, Entry>>;
+
+/// The Collection objects, as their home last reported them. Clones share them.
+#[derive(Clone, Default)]
+pub struct Collections(watch::Sender<Option<Entries>>);
+
+pub(super) struct Entry {
+    pub(super) object: Value,
+    /// Cancelled when the spec changes, or the object goes.
+    pub(super) outdated: CancellationToken,
+}
+
+impl Collections {
+    /// Replaces them all. They need not be valid: a host cluster cannot check selectors.
+    pub fn replace(&self, objects: impl IntoIterator<Item = Value>) {
+        self.0.send_modify(|entries| {
+            let mut earlier: BTreeMap<_, _> = entries.iter().flat_map(|entries| entries.iter()).collect();
+            let entry = |object: Value| {
+                let name = object["metadata"]["name"].as_str()?.to_owned();
+                let is_same = earlier.get(&name).is_some_and(|entry| entry.object["spec"] == object["spec"]);
+                let kept = if is_same { earlier.remove(&name) } else { None };
+                let outdated = kept.map(|entry| entry.outdated.clone()).unwrap_or_default();
+                (!Collection::BUILT_IN_NAMES.contains(&name.as_str())).then_some((name, Entry { object, outdated }))
+            };
+            let present = objects.into_iter().filter_map(entry).collect();
+            earlier.values().for_each(|entry| entry.outdated.cancel());
+            *entries = Some(Arc::new(present));
+        });
+    }
+
+    /// `None` until they have been read.
+    pub(super) async fn all(&self) -> Option<Entries> {
+        let mut entries = self.0.subscribe();
+        tokio::time::timeout(FIRST_READ, entries.wait_for(Option::is_some)).await.ok()?.ok()?.clone()
+    }
+}
+
+pub(crate) struct Definition {
+    pub(super) spec: CollectionSpec,
+    pub(super) filter: Filter,
+}
+
+impl Definition {
+    pub(crate) fn parse(object: &Value, limits: SearchLimits) -> Result<Self, Causes> {
+        let spec =
+            CollectionSpec::deserialize(&object["spec"]).map_err(|error| Causes::one("spec", Fault::Invalid, error))?;
+        let mut causes = Causes::default();
+        let labels = parse_label_selector(spec.label_selector.as_deref().unwrap_or(""), limits);
+        let labels = labels.map_err(|why| causes.add("spec.labelSelector", Fault::Invalid, why));
+        let fields = parse_field_selector(spec.field_selector.as_deref().unwrap_or(""), limits);
+        let fields = fields.map_err(|why| causes.add("spec.fieldSelector", Fault::Invalid, why));
+        let (Ok(labels), Ok(fields)) = (labels, fields) else { return Err(causes) };
+        let [clusters, namespaces] =
+            [&spec.clusters, &spec.namespaces].map(|names| names.as_ref().map(NameSet::only).unwrap_or_default());
+        Ok(Self { spec, filter: Filter { clusters, namespaces, labels, fields, ..Filter::default() } })
+    }
+
+    /// Leaves in a request's filter only what is in the collection too.
+    pub(super) fn narrow(&self, filter: &mut Filter) {
+        filter.clusters.intersect(&self.filter.clusters);
+        filter.namespaces.intersect(&self.filter.namespaces);
+        filter.labels.extend_from_slice(&self.filter.labels);
+        filter.fields.extend_from_slice(&self.filter.fields);
+    }
+}
