@@ -91,7 +91,7 @@ impl Ingest {
         let mut body = String::with_capacity(source.len().min(8 << 10) + self.opening.len() + 128);
         body.push_str(&self.opening);
         let manager = self.write_metadata(&mut body, root.get("metadata"), &redaction);
-        for (key, value) in root.members() {
+        for (key, value) in root.raw_members() {
             if !matches!(&*key, "kind" | "apiVersion" | "metadata") {
                 push_key(&mut body, &key);
                 redaction.write_member(&mut body, &key, value);
@@ -124,14 +124,14 @@ impl Ingest {
     /// Returns the field manager that wrote last.
     fn write_metadata<'a>(&self, body: &mut String, metadata: Json<'a>, redaction: &Redaction) -> Option<Cow<'a, str>> {
         let (mut manager, mut namespace, mut annotations) = (None, Json::NULL, Json::NULL);
-        for (key, value) in metadata.members() {
+        for (key, value) in metadata.raw_members() {
             match &*key {
-                "managedFields" => manager = latest_manager(value),
-                "namespace" => namespace = value,
-                "annotations" => annotations = value,
+                "managedFields" => manager = latest_manager(Json::new(value)),
+                "namespace" => namespace = Json::new(value),
+                "annotations" => annotations = Json::new(value),
                 _ => {
                     push_key(body, &key);
-                    body.push_str(value.raw());
+                    body.push_str(value);
                 }
             }
         }

@@ -73,10 +73,11 @@ impl Redaction {
     }
 
     /// Writes the value of the top-level member `key`.
-    pub(super) fn write_member(&self, body: &mut String, key: &str, value: Json<'_>) {
+    pub(super) fn write_member(&self, body: &mut String, key: &str, raw: &str) {
         let Some(hiding) = self.hiding.filter(|hiding| hiding.parents.contains(&key)) else {
-            return body.push_str(value.raw());
+            return body.push_str(raw);
         };
+        let value = Json::new(raw);
         if value.kind() != JsonKind::Object {
             return body.push_str("null");
         }

@@ -96,6 +96,19 @@ impl<'a> Json<'a> {
         })
     }
 
+    /// As [`Json::members`], with each value's JSON text, which is then found only once.
+    #[inline]
+    pub fn raw_members(self) -> impl Iterator<Item = (Cow<'a, str>, &'a str)> + use<'a> {
+        let mut rest = self.rest.strip_prefix('{');
+        std::iter::from_fn(move || {
+            let (key, end) = string_at(rest?.strip_prefix('"')?)?;
+            let value = Json::new(rest?.get(end + 3..)?);
+            let raw = value.raw();
+            rest = value.rest[raw.len()..].strip_prefix(',');
+            Some((key, raw))
+        })
+    }
+
     /// An array's elements in order; nothing for any other value.
     #[inline]
     pub fn elements(self) -> impl Iterator<Item = Json<'a>> + use<'a> {

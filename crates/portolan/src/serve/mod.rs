@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod control;
 mod credentials;
+mod memory;
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -34,6 +35,7 @@ const SAVE_ON_EXIT: Duration = Duration::from_secs(10);
 pub(crate) fn run(arguments: ServeArguments) -> Result<ExitCode> {
     let console = Console::install(arguments.serving.log_level);
     let runtime = tokio::runtime::Runtime::new()?;
+    runtime.spawn(memory::release_regularly());
     let outcome = runtime.block_on(serve(&arguments, &console));
     console.close();
     // A dump may be blocked on a pipe, which must not keep the process alive.

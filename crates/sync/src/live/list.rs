@@ -17,8 +17,8 @@ use super::framing::{ListFramer, PageEnd, Piece, piece_limit};
 use super::pace::Backoff;
 use super::standing::ScopeState;
 
-/// How much is gathered for the writer at a time.
-const GROUP_BYTES: usize = 128 << 10;
+/// How much is gathered for the writer at a time. Each commit rewrites some index pages, so small ones cost more.
+const GROUP_BYTES: usize = 512 << 10;
 /// How often a later page is asked for, before the pages that came before it are given up.
 const PAGE_ATTEMPTS: u32 = 3;
 /// A page that keeps trickling in gets this many times the request deadline.
