@@ -65,6 +65,11 @@ impl Authority {
         Ok(Self { certificate_pem: authority_parameters().self_signed(&key)?.pem(), key_pem: key.serialize_pem() })
     }
 
+    pub fn certificate_der(&self) -> Result<Vec<u8>, TlsError> {
+        let unreadable = |source| TlsError::Read { what: "a certificate", path: "ca.crt".into(), source };
+        Ok(CertificateDer::from_pem_slice(self.certificate_pem.as_bytes()).map_err(unreadable)?.to_vec())
+    }
+
     pub fn server_config(&self, settings: TlsSettings<'_>) -> Result<ServerConfig, TlsError> {
         let own_names: Vec<_> = settings.service_name.into_iter().chain([LOCAL_SERVER_NAME.to_owned()]).collect();
         let generated = self.issue(settings.address, &own_names)?;

@@ -24,6 +24,10 @@ const EXAMPLES: &str = "Examples:
 pub(crate) struct ServeArguments {
     #[command(flatten, next_help_heading = "What to sync")]
     pub(super) sources: SourceArguments,
+    #[command(flatten, next_help_heading = "PediaClusters")]
+    pub(super) registration: RegistrationArguments,
+    #[command(flatten, next_help_heading = "Host cluster")]
+    pub(super) host: HostArguments,
     #[command(flatten, next_help_heading = "Storage")]
     pub(super) storage: StorageArguments,
     #[command(flatten, next_help_heading = "Serving")]
@@ -58,6 +62,38 @@ pub(super) struct SourceArguments {
     /// Label a cluster that these flags name, to select it in searches; may be repeated
     #[arg(long, value_name = "NAME=KEY=VALUE,...", value_delimiter = ',')]
     pub(super) cluster_labels: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RegistrationArguments {
+    /// Sync no kubeconfig's current context when no flag names a source: wait for PediaClusters
+    #[arg(long)]
+    pub(super) no_default_context: bool,
+    /// Let a PediaCluster's kubeconfig run credential plugins, and so any program, on this machine
+    #[arg(long)]
+    pub(super) allow_cluster_exec: bool,
+    /// Let a PediaCluster's kubeconfig read files on this machine, and send them to its server
+    #[arg(long)]
+    pub(super) allow_cluster_files: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct HostArguments {
+    /// Keep PediaClusters in the current context of this kubeconfig, and take its users and permissions
+    #[arg(long, value_name = "FILE")]
+    pub(super) host_kubeconfig: Option<PathBuf>,
+    /// The same, with the cluster that this Pod runs in
+    #[arg(long)]
+    pub(super) in_cluster: bool,
+    /// Our namespace in the host, for Secrets and the Service [default: the context's, or the Pod's]
+    #[arg(long, value_name = "NAME")]
+    pub(super) host_namespace: Option<String>,
+    /// Register as an aggregated API server behind this Service [default port: 443, or ours on loopback]
+    #[arg(long, value_name = "NAME[:PORT]", value_parser = service)]
+    pub(super) host_service: Option<(String, Option<u16>)>,
+    /// Repoint APIServices that lead to another server, such as Clusterpedia
+    #[arg(long)]
+    pub(super) take_over_api_services: bool,
 }
 
 #[derive(clap::Args)]
@@ -158,6 +194,12 @@ fn snapshot(text: &str) -> Result<(ClusterName, PathBuf), String> {
     // Most shells leave a tilde alone in the middle of a word.
     let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok((ClusterName::new(name).map_err(|error| error.to_string())?, in_home.unwrap_or_else(|| path.into())))
+}
+
+fn service(text: &str) -> Result<(String, Option<u16>), String> {
+    let (name, port) = text.split_once(':').map_or((text, None), |(name, port)| (name, Some(port)));
+    let port = port.map(|port| port.parse().map_err(|_| "give a name and perhaps a port, as in portolan:443"));
+    Ok((super::home::dns_label(name)?, port.transpose()?))
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

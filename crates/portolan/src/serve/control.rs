@@ -1,14 +1,17 @@
 //! Connects the server to the sync, which starts only after the server has: probes are answered meanwhile.
 
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use bytes::Bytes;
-use portolan_model::FleetStatus;
+use portolan_model::{ClusterName, FleetStatus};
 use portolan_server::{Readiness, SyncControl};
 use portolan_store::Writer;
 use portolan_sync::Fleet;
+use tracing::warn;
 
 use super::credentials::Kubeconfig;
 
@@ -22,6 +25,23 @@ pub(super) struct Control {
 impl Control {
     fn fleet(&self) -> Result<&Fleet, String> {
         self.started.get().map(|(fleet, _)| fleet).ok_or_else(|| "the sync has not started yet".into())
+    }
+
+    fn clusters(&self) -> BTreeSet<ClusterName> {
+        self.status.read(|clusters| clusters.keys().cloned().collect())
+    }
+
+    /// Keeps a context in the kubeconfig for each cluster, as PediaClusters come and go.
+    pub(super) async fn keep_contexts(self: Arc<Self>) {
+        let mut written = self.clusters();
+        loop {
+            tokio::time::sleep(Duration::from_millis(250)).await;
+            let clusters = self.clusters();
+            if clusters != written {
+                _ = self.kubeconfig.write(&clusters).inspect_err(|error| warn!("{error:#}"));
+                written = clusters;
+            }
+        }
     }
 }
 
@@ -37,8 +57,7 @@ impl SyncControl for Control {
 
     async fn forget(&self, cluster: &str, purge: bool) -> Result<(), String> {
         self.fleet()?.forget(cluster, purge).await.map_err(|error| error.to_string())?;
-        let remaining = self.status.read(|clusters| clusters.keys().cloned().collect());
-        self.kubeconfig.write(&remaining).map_err(|error| format!("{cluster} is forgotten, but {error:#}"))
+        self.kubeconfig.write(&self.clusters()).map_err(|error| format!("{cluster} is forgotten, but {error:#}"))
     }
 
     async fn resync(&self, cluster: &str) -> Result<(), String> {

@@ -4,6 +4,7 @@ mod arguments;
 mod console;
 mod control;
 mod credentials;
+mod home;
 mod memory;
 
 use std::collections::BTreeSet;
@@ -13,6 +14,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use portolan_controller::Service;
 use portolan_index::Index;
 use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
@@ -20,6 +22,7 @@ use portolan_server::{ControlApi, Limits, Services, TlsSettings, Tokens, Webhook
 use portolan_store::{Retention, Store, Writer};
 use portolan_sync::{ClusterLimits, ContextChoice, Fleet, Source, SyncContext, TypeSelection};
 use tokio::net::TcpListener;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
@@ -28,6 +31,7 @@ use arguments::{ServingArguments, SourceArguments};
 use console::Console;
 use control::Control;
 use credentials::{Credentials, Kubeconfig};
+use home::Host;
 
 /// What is not saved by then is fetched again at the next start.
 const SAVE_ON_EXIT: Duration = Duration::from_secs(10);
@@ -47,7 +51,9 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let ServeArguments { serving, storage, .. } = arguments;
     let stop_requested = stop_signal()?;
     let selection = TypeSelection::new(&arguments.sources.resources, &arguments.sources.exclude)?;
-    let sources = sources(&arguments.sources, &credentials::local_url(serving.listen))?;
+    let host = Host::from_flags(&arguments.host).await?;
+    let has_default = host.is_none() && !arguments.registration.no_default_context;
+    let sources = sources(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
     let mut tokens = tokens(serving)?;
     let control_api = ControlApi { webhooks: webhooks(serving)?, ..ControlApi::default() };
     control_api.collections.replace([]);
@@ -66,16 +72,18 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let store = portolan_store::open(&storage.storage.clone().unwrap_or_else(default_storage)).await?;
     let credentials = Credentials::load_or_create(&folder)?;
     tokens.add_administrator(&credentials.token);
-    let tls = credentials.authority.server_config(TlsSettings {
-        address: serving.listen.ip(),
-        files: certificate,
-        service_name: None,
-        has_host: false,
-    })?;
     let listener = TcpListener::bind(serving.listen)
         .await
         .with_context(|| format!("cannot listen at {}; choose another --listen", serving.listen))?;
-    let url = credentials::local_url(listener.local_addr()?);
+    let listening = listener.local_addr()?;
+    let url = credentials::local_url(listening);
+    let service = host.as_ref().and_then(|host| host.service(&arguments.host, listening));
+    let tls = credentials.authority.server_config(TlsSettings {
+        address: listening.ip(),
+        files: certificate,
+        service_name: service.as_ref().map(Service::server_name),
+        has_host: host.is_some(),
+    })?;
 
     let kubeconfig = Kubeconfig {
         folder: folder.clone(),
@@ -96,6 +104,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
             .collect::<BTreeSet<_>>(),
     )?;
 
+    let control_client = home::client(host.as_ref(), &kubeconfig)?;
     let (index, status, stopping) = (Index::default(), FleetStatus::default(), CancellationToken::new());
     let control =
         Arc::new(Control { started: Default::default(), dumps_read: false.into(), status: status.clone(), kubeconfig });
@@ -105,17 +114,24 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
         status: status.clone(),
         sync: control.clone(),
         tokens,
-        host: None,
+        host: host.as_ref().map(Host::judge),
         limits: server_limits(arguments),
         control: control_api,
     };
     let server = tokio::spawn(portolan_server::serve(listener, tls, services, stopping.clone()));
 
     let run = async {
-        let context = start_store(arguments, store, &index, status.clone(), selection).await?;
+        let context = start_store(arguments, host.as_ref(), store, &index, status.clone(), selection).await?;
         let writer = context.writer.clone();
         let fleet = Fleet::start(context, sources).await?;
         let (fleet, _) = control.started.get_or_init(|| (fleet, writer));
+        let mut controllers = JoinSet::new();
+        if let Some(host) = &host {
+            controllers.spawn(host.setup(&arguments.host, service, &control.kubeconfig).run());
+        }
+        let (flags, client) = (&arguments.registration, control_client.clone());
+        controllers.spawn(home::cluster_controller(flags, host.as_ref(), client, fleet.clone(), status.clone()).run());
+        controllers.spawn(Arc::clone(&control).keep_contexts());
         let dumps = async {
             fleet.dumps_loaded().await?;
             control.dumps_read.store(true, Ordering::Release);
@@ -145,6 +161,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
 /// Loads the index, and gives all that the sync needs.
 async fn start_store(
     arguments: &ServeArguments,
+    host: Option<&Host>,
     store: Arc<dyn Store>,
     index: &Index,
     status: FleetStatus,
@@ -153,7 +170,7 @@ async fn start_store(
     let ServeArguments { storage, limits, .. } = arguments;
     let rules = IngestRules {
         store_secret_values: storage.store_secret_values,
-        credentials_namespace: None,
+        credentials_namespace: host.map(|host| host.namespace.clone()),
         max_object_bytes: limits.max_object_size,
         max_nesting: limits.max_nesting,
         hash_key: store.hash_key(),
@@ -171,7 +188,8 @@ async fn start_store(
     Ok(SyncContext { store, writer, status, rules, selection, limits })
 }
 
-fn sources(arguments: &SourceArguments, own_url: &str) -> Result<Vec<Source>> {
+/// With `has_default`, naming no source means the kubeconfig's current context.
+fn sources(arguments: &SourceArguments, has_default: bool, own_url: &str) -> Result<Vec<Source>> {
     let SourceArguments { kubeconfig, context, all_contexts, snapshot, demo, .. } = arguments;
     ensure!(context.is_empty() || !all_contexts, "give --context or --all-contexts, but not both");
     let mut sources: Vec<_> =
@@ -179,7 +197,7 @@ fn sources(arguments: &SourceArguments, own_url: &str) -> Result<Vec<Source>> {
     if *demo {
         sources.extend(Source::demo());
     }
-    if sources.is_empty() || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
+    if (has_default && sources.is_empty()) || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
         let choice = ContextChoice { kubeconfig: kubeconfig.clone(), patterns: context.clone(), all: *all_contexts };
         // After `export KUBECONFIG=…`, as we suggest, a restart would otherwise copy the server into itself.
         let is_own = |source: &Source| {

@@ -1,0 +1,12 @@
+//! Everything that speaks the Kubernetes API to the control API's home: a host cluster, or our own endpoint.
+//!
+//! `clusters` turns PediaClusters into syncs, by the same code in both homes. `host` is what only a host needs.
+
+mod clusters;
+mod host;
+mod mirror;
+mod requests;
+
+pub use clusters::{ClusterController, Home};
+pub use host::{HostCluster, HostSetup, Service};
+pub use mirror::{Mirror, Objects, Reading};

@@ -1,0 +1,98 @@
+//! The control API's home, a host cluster or our own endpoint, and the controllers that speak to it.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use kube::{Client, Config};
+use portolan_controller::{ClusterController, Home, HostCluster, HostSetup, Service};
+use portolan_model::{ClusterName, FleetStatus};
+use portolan_scheme::{Scheme, custom_resource_definitions};
+use portolan_sync::{Fleet, Trust};
+
+use super::arguments::{HostArguments, RegistrationArguments};
+use super::credentials::Kubeconfig;
+
+pub(super) struct Host {
+    client: Client,
+    url: String,
+    pub(super) namespace: String,
+}
+
+impl Host {
+    /// Contacts nobody: a host that is down must not keep the stored fleet from being served.
+    pub(super) async fn from_flags(arguments: &HostArguments) -> Result<Option<Self>> {
+        let mut config = match (&arguments.host_kubeconfig, arguments.in_cluster) {
+            (Some(_), true) => bail!("give --host-kubeconfig or --in-cluster, but not both"),
+            (Some(path), false) => portolan_sync::client_config(path).await?,
+            (None, true) => Config::incluster().context("--in-cluster needs a Pod with a service account's token")?,
+            (None, false) if arguments.host_service.is_none() && arguments.host_namespace.is_none() => return Ok(None),
+            (None, false) => bail!("--host-service and --host-namespace need --host-kubeconfig or --in-cluster"),
+        };
+        config.default_retry = false;
+        let namespace = arguments.host_namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        let namespace = dns_label(&namespace).map_err(anyhow::Error::msg).context("the host's namespace")?;
+        let address = config.cluster_url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
+        let url = format!("{}{}", address.unwrap_or_default(), config.cluster_url.path());
+        // kube's errors may quote a key.
+        let client = Client::try_from(config)
+            .map_err(|_| anyhow!("the host's certificates or credentials cannot be used; try them with kubectl"))?;
+        Ok(Some(Self { client, url, namespace }))
+    }
+
+    pub(super) fn judge(&self) -> Arc<dyn portolan_server::Host> {
+        Arc::new(HostCluster::start(self.client.clone()))
+    }
+
+    pub(super) fn service(&self, arguments: &HostArguments, listening: SocketAddr) -> Option<Service> {
+        let (name, port) = arguments.host_service.clone()?;
+        let is_loopback = listening.ip().is_loopback();
+        let port = port.unwrap_or(if is_loopback { listening.port() } else { 443 });
+        Some(Service { namespace: self.namespace.clone(), name, port, is_loopback })
+    }
+
+    pub(super) fn setup(&self, arguments: &HostArguments, service: Option<Service>, own: &Kubeconfig) -> HostSetup {
+        HostSetup {
+            client: self.client.clone(),
+            definitions: custom_resource_definitions(Scheme::standard()),
+            service,
+            authority_pem: own.credentials.authority.certificate_pem.clone(),
+            take_over_api_services: arguments.take_over_api_services,
+            manifest: own.folder.path().join("host-setup.json"),
+        }
+    }
+}
+
+pub(super) fn dns_label(text: &str) -> Result<String, String> {
+    let is_valid = text.len() <= 63 && !text.contains('.') && ClusterName::new(text).is_ok();
+    is_valid
+        .then(|| text.to_owned())
+        .ok_or_else(|| format!("{text:?} is not a name of lower-case letters, digits and `-`"))
+}
+
+/// The one client for the control API, in whichever home it has.
+pub(super) fn client(host: Option<&Host>, own: &Kubeconfig) -> Result<Client> {
+    if let Some(host) = host {
+        return Ok(host.client.clone());
+    }
+    let mut config = Config::new(own.url.parse()?);
+    config.root_cert = Some(vec![own.credentials.authority.certificate_der()?]);
+    config.tls_server_name = Some(portolan_server::LOCAL_SERVER_NAME.to_owned());
+    config.auth_info.token = Some(own.credentials.token.clone().into());
+    config.default_retry = false;
+    Client::try_from(config)
+        .map_err(|_| anyhow!("admin.token in the data folder is not a token; delete it to get a new one"))
+}
+
+pub(super) fn cluster_controller(
+    arguments: &RegistrationArguments,
+    host: Option<&Host>,
+    client: Client,
+    fleet: Fleet,
+    status: FleetStatus,
+) -> ClusterController {
+    let home =
+        host.map_or(Home::OwnEndpoint, |host| Home::Host { url: host.url.clone(), namespace: host.namespace.clone() });
+    let trust = Trust { run_programs: arguments.allow_cluster_exec, read_files: arguments.allow_cluster_files };
+    ClusterController { client, home, fleet, status, trust }
+}
