@@ -9,10 +9,10 @@ use serde_json::Value;
 use ureq::{
     Agent, BodyReader,
     http::{self, HeaderMap},
-    tls::{Certificate, RootCerts, TlsConfig},
+    tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig},
 };
 
-use crate::{certificates::crypto_provider, wait::PATIENCE};
+use crate::{Identity, certificates::crypto_provider, wait::PATIENCE};
 
 /// Clones share their connections.
 #[derive(Clone)]
@@ -25,8 +25,20 @@ pub struct Client {
 impl Client {
     /// A client with no credentials. Paths are appended to `url`.
     pub fn new(url: &str, ca_pem: &str) -> Self {
+        Self::build(url, ca_pem, None)
+    }
+
+    /// A client whose only credential is a certificate.
+    pub fn presenting(url: &str, ca_pem: &str, identity: &Identity) -> Self {
+        let certificate = Certificate::from_pem(identity.certificate.as_bytes()).expect("the certificate is PEM");
+        let key = PrivateKey::from_pem(identity.key.as_bytes()).expect("the key is PEM");
+        Self::build(url, ca_pem, Some(ClientCert::new_with_certs(&[certificate], key)))
+    }
+
+    fn build(url: &str, ca_pem: &str, certificate: Option<ClientCert>) -> Self {
         let ca = Certificate::from_pem(ca_pem.as_bytes()).expect("the CA is PEM");
         let tls = TlsConfig::builder()
+            .client_cert(certificate)
             .root_certs(RootCerts::new_with_certs(&[ca]))
             .unversioned_rustls_crypto_provider(crypto_provider());
         let config = Agent::config_builder()

@@ -78,7 +78,8 @@ impl ControlPlaneBuilder {
 
     pub fn start(self) -> ControlPlane {
         let (folder, port, ca) = (Folder::create(), Port::reserve(), Authority::new("ca"));
-        write_credentials(&folder, &ca);
+        let proxy_ca = Authority::new("proxy-ca");
+        write_credentials(&folder, &ca, &proxy_ca);
         let mut plane = ControlPlane {
             controllers: None,
             api_server: None,
@@ -88,6 +89,7 @@ impl ControlPlaneBuilder {
             options: self,
             etcd_ports: [Port::reserve(), Port::reserve()],
             ca,
+            proxy_ca,
             port,
             folder,
         };
@@ -108,6 +110,7 @@ pub struct ControlPlane {
     client: Client,
     kubectl: Kubectl,
     ca: Authority,
+    proxy_ca: Authority,
     port: Port,
     etcd_ports: [Port; 2],
     folder: Folder,
@@ -133,6 +136,11 @@ impl ControlPlane {
     /// A client certificate for `user`, in at most two groups.
     pub fn client_identity(&self, user: &str, groups: &[&str]) -> Identity {
         self.ca.client(user, groups)
+    }
+
+    /// A client certificate from the CA of the aggregation layer, whose own name is `front-proxy`.
+    pub fn front_proxy_identity(&self, name: &str) -> Identity {
+        self.proxy_ca.client(name, &[])
     }
 
     /// A serving certificate for `localhost` and `127.0.0.1`, from this control plane's CA.
@@ -249,8 +257,7 @@ impl ControlPlane {
     }
 }
 
-fn write_credentials(folder: &Folder, ca: &Authority) {
-    let proxy_ca = Authority::new("proxy-ca");
+fn write_credentials(folder: &Folder, ca: &Authority, proxy_ca: &Authority) {
     for (name, identity) in [("server", ca.server()), ("proxy", proxy_ca.client("front-proxy", &[]))] {
         folder.write(&format!("{name}.crt"), identity.certificate);
         folder.write(&format!("{name}.key"), identity.key);

@@ -22,6 +22,9 @@ pub(super) struct SelectionArguments {
     /// Only these clusters [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     cluster: Vec<String>,
+    /// Only the clusters with these labels: env=prod, 'region in (eu,us)'
+    #[arg(long, value_name = "SELECTOR", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    cluster_selector: Vec<String>,
     /// Only these namespaces [default: all]
     #[arg(short, long, value_name = "NAMES", value_delimiter = ',', conflicts_with = "all_namespaces")]
     namespace: Vec<String>,
@@ -124,6 +127,7 @@ impl Selection<'_> {
         };
         let request = Request::get(path)
             .with("clusters", &self.clusters)
+            .with("clusterSelector", all_of(&self.arguments.cluster_selector))
             .with("namespaces", namespace.join(",") + if also_none { "," } else { "" })
             .with("names", names.join(","))
             .with("labelSelector", all_of(selector))

@@ -12,6 +12,7 @@ mod forms;
 mod fuzz;
 mod lifecycle;
 mod limits;
+mod pedia_clusters;
 mod search_docs;
 mod searches;
 mod settings;
