@@ -15,7 +15,7 @@ use super::credentials::Kubeconfig;
 
 pub(super) struct Host {
     client: Client,
-    url: String,
+    pub(super) url: String,
     pub(super) namespace: String,
 }
 
@@ -33,7 +33,9 @@ impl Host {
         let namespace = arguments.host_namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
         let namespace = dns_label(&namespace).map_err(anyhow::Error::msg).context("the host's namespace")?;
         let address = config.cluster_url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
-        let url = format!("{}{}", address.unwrap_or_default(), config.cluster_url.path());
+        let scheme = config.cluster_url.scheme_str().unwrap_or("https");
+        let url =
+            format!("{scheme}://{}{}", address.unwrap_or_default(), config.cluster_url.path().trim_end_matches('/'));
         // kube's errors may quote a key.
         let client = Client::try_from(config)
             .map_err(|_| anyhow!("the host's certificates or credentials cannot be used; try them with kubectl"))?;

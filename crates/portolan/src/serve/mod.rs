@@ -55,7 +55,11 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let has_default = host.is_none() && !arguments.registration.no_default_context;
     let sources = sources(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
     let mut tokens = tokens(serving)?;
-    let control_api = ControlApi { webhooks: webhooks(serving)?, ..ControlApi::default() };
+    let control_api = ControlApi {
+        host: host.as_ref().map(|host| host.url.clone()),
+        webhooks: webhooks(serving)?,
+        ..ControlApi::default()
+    };
     control_api.collections.replace([]);
     let certificate = match (&serving.tls_cert_file, &serving.tls_private_key_file) {
         (Some(certificate), Some(key)) => Some((certificate.as_path(), key.as_path())),

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use http::Method;
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, Revision};
+use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, Revision};
 use portolan_query::Scope;
 
 use super::delete::success;
@@ -33,6 +33,11 @@ pub(super) fn origin(api: &Api, name: &str) -> Option<ClusterOrigin> {
     api.status.read(|clusters| clusters.get(name).map(|status| status.origin))
 }
 
+/// A detached cluster has no object, even if a PediaCluster in another home once named it.
+fn is_given(status: &ClusterStatus) -> bool {
+    status.origin != ClusterOrigin::Api || status.state == ClusterState::Detached
+}
+
 /// The clusters that `selection` may find here, and when the state of each last changed.
 pub(super) fn clusters(api: &Api, selection: &Selection) -> BTreeMap<ClusterName, Timestamp> {
     if !is_about_clusters(&selection.endpoint) {
@@ -40,8 +45,7 @@ pub(super) fn clusters(api: &Api, selection: &Selection) -> BTreeMap<ClusterName
     }
     api.status.read(|clusters| {
         let given = clusters.iter().filter(|(name, status)| {
-            (status.origin != ClusterOrigin::Api || !selection.stores)
-                && selection.options.query.filter.matches_name(name)
+            (is_given(status) || !selection.stores) && selection.options.query.filter.matches_name(name)
         });
         given.map(|(name, status)| (name.clone(), status.since)).collect()
     })
@@ -87,7 +91,7 @@ pub(super) async fn act(
     if !is_resync {
         // A stored PediaCluster whose name a flag has since taken must still be editable, and deletable.
         let is_stored = api.control.host.is_none() && endpoint.load(api, &endpoint.key).await.is_ok();
-        if origin.is_none_or(|origin| origin == ClusterOrigin::Api) || is_stored {
+        if !api.status.read(|clusters| clusters.get(name).is_some_and(is_given)) || is_stored {
             return Ok(None);
         }
         if call.method != Method::DELETE || subresource.is_some() {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{CLUSTERS, base64, condition, create_pod, names, pedia_cluster, portolan, wait_for_names};
 
 const API_SERVICES: &str = "/apis/apiregistration.k8s.io/v1/apiservices";
-const COUNTS: &str = "/apis/query.portolan.dev/v1alpha1/counts?resources=pods";
+const COUNTS: &str = "/apis/query.portolan.dev/v1alpha1/counts?resources=/pods";
 const SECRET: &str = "/api/v1/namespaces/default/secrets/east";
 
 /// Another owner's, which keeps nothing of the status but its conditions.
@@ -66,7 +66,8 @@ fn the_fleet_is_served_through_a_host_to_those_whom_it_permits() {
 
     let secret = json!({"metadata": {"name": "east"}, "stringData": {"token": "sesame", "ca": plane.ca_pem()}});
     host.post("/api/v1/namespaces/default/secrets", &secret).ok();
-    host.post("/api/v1/namespaces/kube-system/secrets", &json!({"metadata": {"name": "other"}, "data": {"a": "Yg=="}})).ok();
+    host.post("/api/v1/namespaces/kube-system/secrets", &json!({"metadata": {"name": "other"}, "data": {"a": "Yg=="}}))
+        .ok();
     let spec = json!({
         "apiserver": plane.url(),
         "authenticationFrom": {"token": {"name": "east", "key": "token"}, "ca": {"name": "east", "key": "ca"}},
@@ -158,7 +159,10 @@ fn credentials_are_not_found(plane: &ControlPlane, fleet: &Client) {
 fn permissions_are_the_hosts(plane: &ControlPlane, server: &Portolan) {
     let grant = |user: &str, rule: Value| {
         let rbac = "/apis/rbac.authorization.k8s.io/v1";
-        plane.client().post(&format!("{rbac}/clusterroles"), &json!({"metadata": {"name": user}, "rules": [rule]})).ok();
+        plane
+            .client()
+            .post(&format!("{rbac}/clusterroles"), &json!({"metadata": {"name": user}, "rules": [rule]}))
+            .ok();
         let binding = json!({
             "metadata": {"name": user},
             "roleRef": {"kind": "ClusterRole", "name": user},

@@ -14,9 +14,10 @@ fn labels_from_flags_and_the_config_file_select_clusters_and_group_counts() {
     let mut server = portolan().args(&sources).args(["--demo", "--config"]).args([config]).start();
 
     let counts = |server: &portolan_testkit::Portolan, query: &str| {
-        server.client().get(&format!("/apis/query.portolan.dev/v1alpha1/counts?resources=nodes&{query}")).ok().json()
+        server.client().get(&format!("/apis/query.portolan.dev/v1alpha1/counts?resources=/nodes&{query}")).ok().json()
     };
-    let groups = |counts: Value| counts["groups"].as_array().unwrap().iter().map(|each| each["keys"].clone()).collect::<Value>();
+    let groups =
+        |counts: Value| counts["groups"].as_array().unwrap().iter().map(|each| each["keys"].clone()).collect::<Value>();
     assert_eq!(
         counts(&server, "names=lone&by=cluster-label:env&sum=spec.weight")["groups"],
         json!([{"keys": ["lab"], "count": 2, "values": [4]}, {"keys": [null], "count": 1, "values": [2]}])
@@ -29,7 +30,9 @@ fn labels_from_flags_and_the_config_file_select_clusters_and_group_counts() {
     assert_eq!(server.fleet().get("/api/v1/nodes?clusterSelector=env%20in").status, 400);
 
     let mut search = server.command();
-    search.args(["search", "nodes", "--cluster-selector", "env=lab", "-o", "json", "--data-dir"]).arg(server.data_dir());
+    search
+        .args(["search", "nodes", "--cluster-selector", "env=lab", "-o", "json", "--data-dir"])
+        .arg(server.data_dir());
     assert_eq!(names(&serde_json::from_slice(&search.output().unwrap().stdout).unwrap()), ["lone", "lone"]);
 
     // `a` and `b` are detached, and keep their labels.

@@ -11,7 +11,9 @@ const TYPE_LISTS: &str = "/apis/cluster.clusterpedia.io/v1alpha2/clustersyncreso
 #[ignore = "needs a control plane: run `cargo xtask test`"]
 fn pedia_clusters_are_synced_changed_and_removed_with_a_host() {
     let (plane, folder) = (ControlPlane::start(), Folder::create());
-    let mut server = portolan().args([snapshot(&folder), format!("--host-kubeconfig={}", plane.kubeconfig_path().display())]).start();
+    let mut server = portolan()
+        .args([snapshot(&folder), format!("--host-kubeconfig={}", plane.kubeconfig_path().display())])
+        .start();
     eventually("the CRDs are served", || plane.client().check(CLUSTERS).and(plane.client().check(TYPE_LISTS)));
     live(&plane, plane.client(), &mut server);
 
@@ -35,8 +37,23 @@ fn pedia_clusters_are_synced_changed_and_removed_with_a_host() {
     eventually("the cluster is gone", || server.fleet().get("/clusters/by-certificate/api/v1/pods").status == 400);
 }
 
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn pedia_clusters_are_synced_changed_and_removed_with_no_host() {
+    let (plane, folder) = (ControlPlane::start(), Folder::create());
+    let mut server = portolan().args([snapshot(&folder)]).start();
+    live(&plane, &server.client().clone(), &mut server);
+
+    server.restart_with(["--no-default-context"]);
+    create_pod(plane.client(), "fourth");
+    wait_for_names(&server.fleet(), "/clusters/by-certificate/api/v1/pods", &["first", "fourth", "second", "third"]);
+}
+
 fn snapshot(folder: &Folder) -> String {
-    format!("--snapshot=dump={}", folder.write("dump.yaml", "{apiVersion: v1, kind: Node, metadata: {name: a}}").display())
+    format!(
+        "--snapshot=dump={}",
+        folder.write("dump.yaml", "{apiVersion: v1, kind: Node, metadata: {name: a}}").display()
+    )
 }
 
 /// Leaves the cluster `by-certificate` behind.
@@ -54,7 +71,10 @@ fn live(plane: &ControlPlane, home: &Client, server: &mut Portolan) {
     let object = home.get(&east).json();
     assert_eq!(object["metadata"]["finalizers"], json!(["clusterpedia.io/cluster-synchro-controller"]));
     let resource = &object["status"]["syncResources"][0]["resources"][0];
-    assert_eq!([&resource["name"], &resource["syncConditions"][0]["status"], &object["status"]["shardingName"]], ["pods", "Syncing", "a"]);
+    assert_eq!(
+        [&resource["name"], &resource["syncConditions"][0]["status"], &object["status"]["shardingName"]],
+        ["pods", "Syncing", "a"]
+    );
     eventually("it has a context", || server.kubectl().context("east").try_run(&["get", "pod", "first"]));
 
     // A new type lists only that type, also when it comes from a ClusterSyncResources.
@@ -113,7 +133,8 @@ fn live(plane: &ControlPlane, home: &Client, server: &mut Portolan) {
     eventually("the dropped type is gone", || fleet.get("/clusters/east/api/v1/services").status == 404);
     assert_eq!(lists(), [""; 0]);
 
-    let clusters = server.command().args(["clusters", "-o", "json", "--data-dir"]).arg(server.data_dir()).output().unwrap();
+    let clusters =
+        server.command().args(["clusters", "-o", "json", "--data-dir"]).arg(server.data_dir()).output().unwrap();
     let clusters: Value = serde_json::from_slice(&clusters.stdout).unwrap();
     let shown = clusters["items"].as_array().unwrap().iter().find(|each| each["metadata"]["name"] == "east").unwrap();
     assert_eq!(shown["status"]["objects"], 3);
@@ -138,7 +159,8 @@ fn refuse_what_is_unsafe_or_incomplete(plane: &ControlPlane, home: &Client) {
     let mut with_plugin = plane.context("a");
     with_plugin.user = json!({"exec": {"apiVersion": "client.authentication.k8s.io/v1", "command": "true"}});
     let by_token = json!({"apiserver": plane.url(), "tokenData": base64("admin")});
-    let from_secret = json!({"apiserver": plane.url(), "authenticationFrom": {"token": {"name": "absent", "key": "token"}}});
+    let from_secret =
+        json!({"apiserver": plane.url(), "authenticationFrom": {"token": {"name": "absent", "key": "token"}}});
     let cases = [
         ("bare", json!({"apiserver": plane.url(), "tokenData": null}), "needs tokenData"),
         ("plugin", json!({"kubeconfig": base64(&kubeconfig(&[with_plugin]))}), "--allow-cluster-exec"),

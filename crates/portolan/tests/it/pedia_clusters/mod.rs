@@ -34,9 +34,14 @@ fn condition(home: &Client, cluster: &str, name: &str, reason: &str) -> String {
         let object = home.get(&format!("{CLUSTERS}/{cluster}")).ok().json();
         let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
         let found = conditions.find(|each| {
-            each["type"] == name && each["reason"] == reason && each["observedGeneration"] == object["metadata"]["generation"]
+            each["type"] == name
+                && each["reason"] == reason
+                && each["observedGeneration"] == object["metadata"]["generation"]
         });
-        found.map(|each| each["message"].as_str().unwrap().to_owned()).ok_or(&object["status"]).map_err(Value::to_string)
+        found
+            .map(|each| each["message"].as_str().unwrap().to_owned())
+            .ok_or(&object["status"])
+            .map_err(Value::to_string)
     })
 }
 
