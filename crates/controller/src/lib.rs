@@ -3,10 +3,12 @@
 //! `clusters` turns PediaClusters into syncs, by the same code in both homes. `host` is what only a host needs.
 
 mod clusters;
+mod collections;
 mod host;
 mod mirror;
 mod requests;
 
 pub use clusters::{ClusterController, Home};
+pub use collections::follow_collections;
 pub use host::{HostCluster, HostSetup, Service};
-pub use mirror::{Mirror, Objects, Reading};
+use mirror::{Mirror, Reading};

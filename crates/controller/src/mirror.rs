@@ -26,25 +26,25 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(8);
 const QUIET_FAILURES: u32 = 2;
 
 /// By name. Only stored objects: our own endpoint also shows the clusters of its flags, which have no uid.
-pub type Objects = BTreeMap<String, Arc<Value>>;
+pub(crate) type Objects = BTreeMap<String, Arc<Value>>;
 
 #[derive(Clone, Default)]
-pub struct Reading {
+pub(crate) struct Reading {
     /// `None` until a list has succeeded. A later failure leaves them as they were.
-    pub objects: Option<Arc<Objects>>,
+    pub(crate) objects: Option<Arc<Objects>>,
     /// Why they are not being kept current.
-    pub failure: Option<String>,
+    pub(crate) failure: Option<String>,
 }
 
 /// Dropping it ends the watch.
-pub struct Mirror {
+pub(crate) struct Mirror {
     reading: watch::Receiver<Reading>,
     _task: JoinSet<()>,
 }
 
 impl Mirror {
     /// `path` is a collection's, and may have a selector. `what` names the objects in the log.
-    pub fn start(client: Client, path: String, what: String) -> Self {
+    pub(crate) fn start(client: Client, path: String, what: String) -> Self {
         let ((report, reading), mut task) = (watch::channel(Reading::default()), JoinSet::new());
         task.spawn(async move {
             let mut failures = 0_u32;
@@ -63,12 +63,12 @@ impl Mirror {
         Self { reading, _task: task }
     }
 
-    pub fn read(&mut self) -> Reading {
+    pub(crate) fn read(&mut self) -> Reading {
         self.reading.borrow_and_update().clone()
     }
 
     /// Waits until there is something that [`Mirror::read`] has not given.
-    pub async fn changed(&mut self) {
+    pub(crate) async fn changed(&mut self) {
         if self.reading.changed().await.is_err() {
             std::future::pending().await
         }

@@ -14,7 +14,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use portolan_controller::Service;
+use portolan_controller::{Service, follow_collections};
 use portolan_index::Index;
 use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
@@ -60,7 +60,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
         webhooks: webhooks(serving)?,
         ..ControlApi::default()
     };
-    control_api.collections.replace([]);
+    let collections = control_api.collections.clone();
     let certificate = match (&serving.tls_cert_file, &serving.tls_private_key_file) {
         (Some(certificate), Some(key)) => Some((certificate.as_path(), key.as_path())),
         (None, None) => None,
@@ -135,6 +135,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
         }
         let (flags, client) = (&arguments.registration, control_client.clone());
         controllers.spawn(home::cluster_controller(flags, host.as_ref(), client, fleet.clone(), status.clone()).run());
+        controllers.spawn(follow_collections(control_client, collections));
         controllers.spawn(Arc::clone(&control).keep_contexts());
         let dumps = async {
             fleet.dumps_loaded().await?;
