@@ -142,7 +142,9 @@ fn cluster_records_gaps_and_the_hash_key_survive_reopening() {
         let period = UnwatchedPeriod { from: time(4_000_000_010), until: time(4_000_000_020), reason: "down".into() };
         let gap = Write::RecordUnwatched { cluster: record.name.clone(), period: period.clone() };
         let store = place.open().await;
-        commit(&*store, [Write::SaveCluster(plain), gap.clone(), gap, Write::SaveCluster(record.clone())]).await;
+        let label = Write::LabelCluster { cluster: record.name.clone(), labels: record.labels.clone() };
+        let unlabelled = Write::SaveCluster(ClusterRecord { labels: Default::default(), ..record.clone() });
+        commit(&*store, [Write::SaveCluster(plain), gap.clone(), gap, label, unlabelled]).await;
         let hash_key = store.hash_key();
         drop(store);
 
