@@ -128,3 +128,63 @@ fn is_zero(value: &Value) -> bool {
         _ => [json!(null), json!(false), json!(0), json!(""), json!([])].contains(value),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::fs;
+    use std::path::Path;
+
+    use portolan_model::json::{Json, push_yaml};
+    use schemars::JsonSchema;
+    use serde::{Deserialize, Serialize};
+
+    use super::*;
+
+    const REGENERATE: &str = "PORTOLAN_WRITE_CRDS=1 cargo test -p portolan-scheme --lib crd";
+
+    #[test]
+    fn the_committed_definitions_are_current() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../deploy/crds");
+        let file = |definition: Value| {
+            let mut yaml = format!("# Generated from the Rust types by `{REGENERATE}`.\n");
+            push_yaml(&mut yaml, Json::new(&definition.to_string()));
+            (folder.join(format!("{}.yaml", definition["metadata"]["name"].as_str().unwrap())), yaml)
+        };
+        let wanted: BTreeMap<_, _> = custom_resource_definitions(Scheme::standard()).into_iter().map(file).collect();
+        if std::env::var_os("PORTOLAN_WRITE_CRDS").is_some() {
+            wanted.iter().for_each(|(path, yaml)| fs::write(path, yaml).unwrap());
+        }
+        let paths = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+        let found: BTreeMap<_, _> = paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
+        assert!(found == wanted, "deploy/crds is stale: run `{REGENERATE}`, and remove the files of removed kinds");
+    }
+
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    enum Pace {
+        /// Fast.
+        Fast,
+        /// Slow.
+        Slow,
+    }
+
+    #[derive(Serialize, Deserialize, JsonSchema)]
+    struct Sample {
+        /// How fast.
+        pace: Option<Pace>,
+        #[serde(default)]
+        count: u32,
+        anything: Value,
+    }
+
+    #[test]
+    fn what_schemars_writes_is_restated_in_the_dialect_of_a_definition() {
+        let schema = structural_schema(&Version::typed::<Sample, Sample>("example.com/v1"));
+        let expected = json!({
+            "pace": {"description": "How fast.", "type": "string", "enum": ["Fast", "Slow"]},
+            "count": {"type": "integer", "format": "int64", "minimum": 0},
+            "anything": {"x-kubernetes-preserve-unknown-fields": true},
+        });
+        assert_eq!(schema["properties"], expected);
+    }
+}

@@ -55,6 +55,10 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let has_default = host.is_none() && !arguments.registration.no_default_context;
     let sources = sources(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
     let mut tokens = tokens(serving)?;
+    ensure!(
+        host.is_none() || serving.admission_webhooks.is_none(),
+        "with a host cluster nothing is written here, so --admission-webhooks would do nothing; register them there"
+    );
     let control_api = ControlApi {
         host: host.as_ref().map(|host| host.url.clone()),
         webhooks: webhooks(serving)?,

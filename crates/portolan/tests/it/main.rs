@@ -5,6 +5,7 @@ mod cli;
 mod clients;
 mod clusters;
 mod conformance;
+mod control;
 mod discovery;
 mod errors;
 mod fixtures;
