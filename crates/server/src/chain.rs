@@ -95,7 +95,7 @@ async fn dispatch(api: &Arc<Api>, call: &Call, route: Route<'_>) -> Result<Reply
         Route::Control { path, subresource } => control::serve(api, call, path, subresource).await,
         Route::OpenApiV2 => control::openapi::v2(call),
         Route::OpenApiV3(group_version) => control::openapi::v3(api, call, group_version),
-        Route::Discovery(level) => discovery::serve(call, &control::resources(), level),
+        Route::Discovery(level) => discovery::serve_root(call, &control::resources(), level),
         Route::Version => Ok(health::version(None)),
         Route::Live | Route::Ready | Route::Unknown => Err(ApiError::no_such_path()),
     }

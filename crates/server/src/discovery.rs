@@ -22,10 +22,24 @@ pub(crate) struct Served {
 type Versions<'a> = Vec<(&'a str, Vec<&'a Served>)>;
 
 pub(crate) fn serve(call: &Call, resources: &[Served], level: Discovery<'_>) -> Result<Reply, ApiError> {
+    serve_groups(call, by_group(resources), level)
+}
+
+/// Also names the core group's `v1`, with nothing in it. Without that, kubectl does not know `kind: List`.
+pub(crate) fn serve_root(call: &Call, resources: &[Served], level: Discovery<'_>) -> Result<Reply, ApiError> {
+    let mut groups = by_group(resources);
+    groups.entry("").or_insert_with(|| vec![("v1", Vec::new())]);
+    serve_groups(call, groups, level)
+}
+
+fn serve_groups(
+    call: &Call,
+    mut groups: BTreeMap<&str, Versions<'_>>,
+    level: Discovery<'_>,
+) -> Result<Reply, ApiError> {
     call.require_read()?;
     let at_top = matches!(level, Discovery::Core | Discovery::Groups);
     let accepted = reply::negotiate(&call.headers, if at_top { &[AGGREGATED] } else { &[] })?;
-    let mut groups = by_group(resources);
     if at_top {
         groups.retain(|group, _| group.is_empty() == (level == Discovery::Core));
     }
@@ -90,7 +104,7 @@ fn plain_resources(resources: &[&Served]) -> Value {
     json!({
         "kind": "APIResourceList",
         "apiVersion": "v1",
-        "groupVersion": resources.first().map(|served| served.resource_type.api_version()),
+        "groupVersion": resources.first().map_or("v1".into(), |served| served.resource_type.api_version()),
         "resources": resources.iter().map(describe).collect::<Value>(),
     })
 }

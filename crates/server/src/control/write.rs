@@ -22,6 +22,10 @@ pub(super) async fn serve(api: &Api, call: &Call, endpoint: &Endpoint) -> Result
     let options = Options::of(call)?;
     let shape = Shape::of(endpoint.version());
     let write = Write { api, call, endpoint, options: &options, shape: &shape };
+    if call.method == Method::PUT {
+        // A malformed object is refused as such, even where there is nothing for it to replace.
+        submission.decode(&write, None)?;
+    }
     // A round is repeated only when another write got in first, so one of the writers always gets on.
     loop {
         let stored = if call.method == Method::POST { None } else { Some(endpoint.load(api, &endpoint.key).await?) };
