@@ -81,7 +81,7 @@ impl Plan {
             Arc::new(Partition { cluster: cluster.clone(), resource, extra_version: None })
         };
         let judge = |name: &TypeName| match catalog.resolve(name) {
-            Some((authority, resource_type)) if is_selected(selection, &resource_type) => {
+            Some((authority, resource_type)) if selection.includes_from_dump(&resource_type) => {
                 let (partition, ingest) = (partition_of(&resource_type), Ingest::new(cluster, &resource_type, rules));
                 Verdict::Store(Arc::new(Version { partition, ingest, authority, resource_type: resource_type.into() }))
             }
@@ -115,7 +115,7 @@ impl Plan {
         // With no objects to go by, a guess would not know its scope.
         let listed = listed_types.iter().filter(|name| name.is_valid()).filter_map(|name| catalog.resolve(name));
         let listed = listed.filter(|(authority, _)| *authority != Authority::Guessed).map(|(_, known)| known);
-        for empty in catalog.defined_types().chain(listed).filter(|empty| is_selected(selection, empty)) {
+        for empty in catalog.defined_types().chain(listed).filter(|empty| selection.includes_from_dump(empty)) {
             plan.types.entry(partition_of(&empty)).or_insert_with(|| empty.into());
         }
         plan
@@ -153,18 +153,4 @@ impl Plan {
         let declared = |version: &Version| (Arc::clone(&version.partition), Arc::clone(&version.resource_type));
         self.types = best.into_values().map(declared).collect();
     }
-}
-
-/// A live sync leaves out Leases and the twin of Events unless they are named, but whoever dumps them wants them.
-/// So a type also passes if a stand-in does, which answers to the same names without being singled out.
-fn is_selected(selection: &TypeSelection, resource_type: &ResourceType) -> bool {
-    let ResourceType { group, resource, short_names, .. } = resource_type;
-    let is_singled_out =
-        matches!((group.as_str(), resource.as_str()), ("coordination.k8s.io", "leases") | ("events.k8s.io", "events"));
-    let stand_in = || ResourceType {
-        resource: format!("{resource}."),
-        short_names: [short_names.as_slice(), std::slice::from_ref(resource)].concat(),
-        ..resource_type.clone()
-    };
-    selection.includes(resource_type) || (is_singled_out && selection.includes(&stand_in()))
 }

@@ -34,7 +34,7 @@ impl TypeSelection {
         Ok(Self { resources, exclude: parse("--exclude", exclude)? })
     }
 
-    pub fn includes(&self, resource_type: &ResourceType) -> bool {
+    pub(crate) fn includes(&self, resource_type: &ResourceType) -> bool {
         let needed = if is_event_twin(resource_type) {
             Fit::Version
         } else if is_lease(resource_type) {
@@ -42,6 +42,15 @@ impl TypeSelection {
         } else {
             Fit::Wildcard
         };
+        self.selects(resource_type, needed)
+    }
+
+    /// Whoever dumps Leases or the twin of Events wants them, so these need not be named.
+    pub(crate) fn includes_from_dump(&self, resource_type: &ResourceType) -> bool {
+        self.selects(resource_type, Fit::Wildcard)
+    }
+
+    fn selects(&self, resource_type: &ResourceType, needed: Fit) -> bool {
         let fit = self.resources.as_ref().map_or(Fit::Wildcard, |names| best_fit(names, resource_type));
         fit >= needed && best_fit(&self.exclude, resource_type) == Fit::None
     }
