@@ -22,9 +22,11 @@ use crate::bench::{
 const WATCHES_OF_A_NODE: usize = 10;
 /// Each write is a change in all ten clusters.
 const WRITE_PERIOD: Duration = Duration::from_millis(10);
-const WRITES: u32 = 2000;
+/// Several, so that one slow reply does not lower the rate.
+const WRITERS: u32 = 4;
+const WRITING_TIME: Duration = Duration::from_secs(20);
 /// Long enough to open every watch and make every write.
-const WATCH_SECONDS: u64 = 45;
+const WATCH_SECONDS: u64 = 40;
 
 pub(super) fn delay(bench: &mut Bench) -> Result<()> {
     bench.servers[1..].iter_mut().for_each(|peer| peer.stop());
@@ -69,13 +71,22 @@ pub(super) fn delay(bench: &mut Bench) -> Result<()> {
 
 /// When the reply to each write came, by its mark, and the changes a second that the fleet saw.
 fn write_steadily(fleet: &Fleet) -> (HashMap<String, Instant>, f64) {
-    let (start, mut rng) = (Instant::now(), Rng::with_seed(7));
-    let write = |number: u32| {
-        thread::sleep((WRITE_PERIOD * number).saturating_sub(start.elapsed()));
-        (relabel_a_pod(fleet, &mut rng).1, Instant::now())
+    let start = Instant::now();
+    let write = |writer: u32| {
+        let mut rng = Rng::with_seed(u64::from(100 + writer));
+        let turns = (0..).map(|round| WRITE_PERIOD * (round * WRITERS + writer));
+        let marks = turns.take_while(|turn| start.elapsed().max(*turn) < WRITING_TIME).map(|turn| {
+            thread::sleep(turn.saturating_sub(start.elapsed()));
+            (relabel_a_pod(fleet, &mut rng).1, Instant::now())
+        });
+        marks.collect::<Vec<_>>()
     };
-    let written = (0..WRITES).map(write).collect();
-    (written, f64::from(WRITES) * CLUSTERS as f64 / start.elapsed().as_secs_f64())
+    let written: HashMap<_, _> = thread::scope(|scope| {
+        let writers: Vec<_> = (0..WRITERS).map(|writer| scope.spawn(move || write(writer))).collect();
+        writers.into_iter().flat_map(|writer| writer.join().expect("the source takes every write")).collect()
+    });
+    let rate = (written.len() * CLUSTERS) as f64 / start.elapsed().as_secs_f64();
+    (written, rate)
 }
 
 /// Finds the mark without parsing, as the readers share the machine with what they measure.
