@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
 use portolan_model::{Codec, Object, ObjectKey, Partition, Revision};
-use portolan_query::{Field, PositionRef, SearchError, SortValue, Value};
+use portolan_query::{Field, PositionRef, Query, Reading, SearchError, SortValue, Value};
 
 /// A row's place in its table. Slots are reused, which keeps bitmaps dense.
 pub(crate) type Slot = u32;
@@ -29,6 +29,10 @@ pub(crate) struct Format {
 impl Row {
     pub(crate) fn body(&self) -> Result<String, SearchError> {
         self.format.codec.decompress(&self.packed).map_err(|error| SearchError::Failed(error.to_string()))
+    }
+
+    pub(crate) fn reading(&self, query: &Query) -> Reading {
+        query.reading(&self.partition, &self.format.api_version).unwrap_or(Reading::AsStored)
     }
 
     pub(crate) fn object(&self) -> Result<Object, SearchError> {

@@ -48,6 +48,11 @@ impl ResourceType {
     pub fn group_resource(&self) -> GroupResource {
         GroupResource::new(&self.group, &self.resource)
     }
+
+    /// Whether the same objects belong to another group, as those of `extensions` and `events.k8s.io` do.
+    pub fn is_in_second_group(&self) -> bool {
+        self.group != self.group_resource().group()
+    }
 }
 
 /// Kubernetes' order of versions, preferred first: `v2`, `v1`, `v1beta2`, `v1alpha1`, then others by name.

@@ -46,6 +46,11 @@ impl Value {
 }
 
 impl Field {
+    /// Whether converting an object can change its values here.
+    pub fn depends_on_version(&self) -> bool {
+        matches!(self, Self::Version | Self::Path(_))
+    }
+
     pub fn values(&self, partition: &Partition, object: &Object) -> Vec<Value> {
         let text = match self {
             Self::Cluster => (*partition.cluster).into(),

@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use jiff::Timestamp;
 use portolan_model::{ClusterName, GroupResource};
 
-use crate::{FieldRequirement, LabelRequirement, Subject, Words};
+use crate::{FieldRequirement, LabelRequirement, Reading, Subject, Words};
 
 /// An object matches when it passes every part. The default matches everything.
 #[derive(Debug, Clone, Default)]
@@ -88,6 +88,21 @@ impl Filter {
             && self.labels.iter().all(|requirement| requirement.matches(subject))
             && self.fields.iter().all(|requirement| requirement.matches(subject))
             && self.words.matches(object.body())
+    }
+
+    /// Whether a stored object matches in the version that it is read in.
+    pub fn matches_as(&self, reading: Reading, stored: &Subject<'_>, owners: &OwnerSet) -> bool {
+        match reading {
+            Reading::Converted(converter) if self.depends_on_version() => {
+                self.matches(&Subject::new(stored.partition, &stored.converted(converter)), owners)
+            }
+            _ => self.matches(stored, owners),
+        }
+    }
+
+    /// Conversion changes nothing that the other parts test.
+    pub fn depends_on_version(&self) -> bool {
+        !self.words.is_empty() || self.fields.iter().any(|requirement| requirement.field.depends_on_version())
     }
 
     pub fn matches_name(&self, name: &str) -> bool {

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use compact_str::CompactString;
 use futures_util::stream::BoxStream;
 use portolan_model::{ClusterName, GroupResource, Partition, Revision};
-use portolan_scheme::Catalog;
+use portolan_scheme::{Catalog, Converter};
 
 use crate::{Filter, Group, Grouping, Order, OwnerSet, Position};
 
@@ -29,14 +29,45 @@ impl Scope {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     pub resource: GroupResource,
-    /// `None` takes each object once, in the version that it is stored in.
+    /// The version that objects are tested and given in. `None` takes each as it is stored.
     pub api_version: Option<CompactString>,
 }
 
 impl Target {
-    pub fn covers(&self, partition: &Partition, api_version: &str) -> bool {
-        self.resource == partition.resource
-            && self.api_version.as_ref().map_or(partition.extra_version.is_none(), |wanted| wanted == api_version)
+    /// For a built-in kind in a version that the scheme knows.
+    pub fn converter(&self) -> Option<Converter> {
+        Converter::new(&self.resource, self.api_version.as_ref()?)
+    }
+
+    /// How an object stored as `api_version` is read, if this target takes it.
+    ///
+    /// Where objects can be converted, a second copy of them is never read, or each would be given twice.
+    pub fn reading(&self, partition: &Partition, api_version: &str) -> Option<Reading> {
+        if self.resource != partition.resource {
+            return None;
+        }
+        let is_wanted = self.api_version.as_ref().map(|wanted| wanted == api_version);
+        match (is_wanted, &partition.extra_version) {
+            (None | Some(true), None) => Some(Reading::AsStored),
+            (Some(false), None) => self.converter().filter(|each| each.converts(api_version)).map(Reading::Converted),
+            (Some(true), Some(_)) => self.converter().is_none().then_some(Reading::AsStored),
+            (None | Some(false), Some(_)) => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Reading {
+    AsStored,
+    Converted(Converter),
+}
+
+impl Reading {
+    pub fn body(self, stored: String) -> String {
+        match self {
+            Self::AsStored => stored,
+            Self::Converted(converter) => converter.convert(&stored),
+        }
     }
 }
 
@@ -47,6 +78,13 @@ pub struct Query {
     pub filter: Filter,
     pub order: Order,
     pub page: Page,
+}
+
+impl Query {
+    /// How an object stored as `api_version` is read, if a target takes it.
+    pub fn reading(&self, partition: &Partition, api_version: &str) -> Option<Reading> {
+        self.targets.iter().find_map(|target| target.reading(partition, api_version))
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -86,7 +124,7 @@ pub struct Found {
     pub body: String,
 }
 
-/// Objects that were not searched, because they are stored in another version than the one asked for.
+/// Objects that were not searched, because their stored version cannot be converted to the one asked for.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OtherVersion {
     pub resource: GroupResource,

@@ -1,9 +1,13 @@
 //! The types that a fleet has, and which clusters have each.
+//!
+//! A cluster has a built-in kind in every version that its objects can be converted to.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_model::{ClusterName, ResourceType, compare_versions};
+
+use crate::{Scheme, Version};
 
 type ByCluster = BTreeMap<ClusterName, Arc<ResourceType>>;
 
@@ -17,11 +21,26 @@ impl Catalog {
     pub fn new(types: impl IntoIterator<Item = (ClusterName, Arc<ResourceType>)>) -> Self {
         let mut catalog = Self::default();
         for (cluster, each) in types {
-            let versions =
-                catalog.types.entry(each.group.clone()).or_default().entry(each.resource.clone()).or_default();
-            versions.entry(each.version.clone()).or_default().insert(cluster, each);
+            let kind = Scheme::standard().builtin(&each.group_resource());
+            match kind.filter(|kind| kind.version(&each.api_version()).is_some()) {
+                Some(kind) => {
+                    kind.versions().iter().map(Version::resource_type).for_each(|each| catalog.add(&cluster, each))
+                }
+                None => catalog.add(&cluster, &each),
+            }
         }
         catalog
+    }
+
+    fn add(&mut self, cluster: &ClusterName, each: &Arc<ResourceType>) {
+        // With these, `kubectl get all` would show an object twice, and a short name would be ambiguous.
+        let offered = if each.is_in_second_group() {
+            Arc::new(ResourceType { short_names: Vec::new(), categories: Vec::new(), ..(**each).clone() })
+        } else {
+            Arc::clone(each)
+        };
+        let versions = self.types.entry(each.group.clone()).or_default().entry(each.resource.clone()).or_default();
+        versions.entry(each.version.clone()).or_default().insert(cluster.clone(), offered);
     }
 
     /// The type as `cluster` describes it or, for the whole fleet, as the first cluster by name does.

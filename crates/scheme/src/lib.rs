@@ -7,6 +7,7 @@ pub mod kinds;
 mod meta;
 mod pattern;
 mod registry;
+mod stored;
 mod table;
 
 pub use builtin::{builtin_type, builtin_types, is_builtin_group};
@@ -14,5 +15,6 @@ pub use catalog::Catalog;
 pub use crd::{custom_resource_definitions, structural_schema};
 pub use meta::{ObjectMeta, TypeMeta};
 pub use pattern::{Fit, TypePattern, is_event_twin};
-pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version};
+pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version, View};
+pub use stored::Converter;
 pub use table::{Column, TablePrinter, age};

@@ -92,7 +92,7 @@ async fn dispatch(api: &Arc<Api>, call: &Call, route: Route<'_>) -> Result<Reply
         Route::Collections { name } => fleet::collection(api, call, name).await,
         Route::Counts => fleet::counts(api, call).await,
         Route::TextMatches => fleet::text_matches(api, call).await,
-        Route::Control { path, subresource } => control::serve(api, call, path, subresource).await,
+        Route::Control(path) => control::serve(api, call, path).await,
         Route::OpenApiV2 => control::openapi::v2(call),
         Route::OpenApiV3(group_version) => control::openapi::v3(api, call, group_version),
         Route::Discovery(level) => discovery::serve_root(call, &control::resources(), level),

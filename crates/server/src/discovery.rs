@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_model::{ResourceType, compare_versions};
+use portolan_scheme::{Scheme, View};
 use serde_json::{Value, json};
 
 use crate::error::ApiError;
@@ -16,6 +17,14 @@ const AGGREGATED: &str = "APIGroupDiscoveryList";
 pub(crate) struct Served {
     pub(crate) resource_type: Arc<ResourceType>,
     pub(crate) verbs: &'static [&'static str],
+}
+
+impl Served {
+    /// The subresources that show another kind, such as `scale`. They can only be read.
+    fn views(&self) -> impl Iterator<Item = (&'static str, View)> {
+        let kind = Scheme::standard().by_kind(&self.resource_type.api_version(), &self.resource_type.kind);
+        kind.into_iter().flat_map(|(kind, _)| kind.subresources()).filter_map(|each| Some((each.name, each.view?)))
+    }
 }
 
 /// A group's versions, preferred first, with the resources of each.
@@ -44,7 +53,7 @@ fn serve_groups(
         groups.retain(|group, _| group.is_empty() == (level == Discovery::Core));
     }
     if let Some(conversion) = &accepted.conversion {
-        let items: Vec<_> = groups.iter().map(|(group, versions)| aggregated_group(group, versions)).collect();
+        let items: Vec<_> = by_priority(&groups).map(|(group, versions)| aggregated_group(group, versions)).collect();
         let list = json!({"kind": AGGREGATED, "apiVersion": conversion.api_version(), "metadata": {}, "items": items});
         return Ok(
             Reply::document(accepted.encoding, list.to_string()).with_media_parameters(&conversion.media_parameters())
@@ -56,7 +65,7 @@ fn serve_groups(
             json!({"kind": "APIVersions", "versions": versions, "serverAddressByClientCIDRs": []})
         }
         Discovery::Groups => {
-            let groups: Vec<_> = groups.iter().map(|(group, versions)| plain_group(group, versions)).collect();
+            let groups: Vec<_> = by_priority(&groups).map(|(group, versions)| plain_group(group, versions)).collect();
             json!({"kind": "APIGroupList", "apiVersion": "v1", "groups": groups})
         }
         Discovery::Group(group) => plain_group(group, groups.get(group).ok_or_else(ApiError::no_such_path)?),
@@ -81,6 +90,12 @@ fn by_group(resources: &[Served]) -> BTreeMap<&str, Versions<'_>> {
     groups
 }
 
+/// kubectl takes a bare resource name to mean the first group that has it, which must not be the retired one.
+fn by_priority<'a>(groups: &'a BTreeMap<&str, Versions<'_>>) -> impl Iterator<Item = (&'a &'a str, &'a Versions<'a>)> {
+    const RETIRED: &str = "extensions";
+    groups.iter().filter(|(group, _)| **group != RETIRED).chain(groups.get_key_value(RETIRED))
+}
+
 fn plain_group(group: &str, versions: &Versions<'_>) -> Value {
     let versions: Vec<_> = versions
         .iter()
@@ -101,17 +116,37 @@ fn plain_resources(resources: &[&Served]) -> Value {
             "categories": each.categories,
         })
     };
+    let with_views = |served: &&Served| {
+        let ResourceType { resource, namespaced, .. } = &*served.resource_type;
+        let view = |(name, View { group, version, kind, .. })| {
+            json!({
+                "name": format!("{resource}/{name}"),
+                "singularName": "",
+                "namespaced": namespaced,
+                "group": group,
+                "version": version,
+                "kind": kind,
+                "verbs": ["get"],
+            })
+        };
+        std::iter::once(describe(served)).chain(served.views().map(view)).collect::<Vec<_>>()
+    };
     json!({
         "kind": "APIResourceList",
         "apiVersion": "v1",
         "groupVersion": resources.first().map_or("v1".into(), |served| served.resource_type.api_version()),
-        "resources": resources.iter().map(describe).collect::<Value>(),
+        "resources": resources.iter().flat_map(with_views).collect::<Value>(),
     })
 }
 
 fn aggregated_group(group: &str, versions: &Versions<'_>) -> Value {
-    let describe = |Served { resource_type: each, verbs }: &&Served| {
+    let view = |(name, View { group, version, kind, .. })| {
+        let kind = json!({"group": group, "version": version, "kind": kind});
+        json!({"subresource": name, "responseKind": kind, "verbs": ["get"]})
+    };
+    let describe = |served @ Served { resource_type: each, verbs }: &&Served| {
         json!({
+            "subresources": served.views().map(view).collect::<Value>(),
             "resource": each.resource,
             "responseKind": {"group": each.group, "version": each.version, "kind": each.kind},
             "scope": if each.namespaced { "Namespaced" } else { "Cluster" },

@@ -23,10 +23,7 @@ pub(crate) enum Route<'a> {
     Counts,
     TextMatches,
     /// What may be one of our own resources.
-    Control {
-        path: ObjectPath<'a>,
-        subresource: Option<&'a str>,
-    },
+    Control(ObjectPath<'a>),
     OpenApiV2,
     /// With no group-version, the list of them.
     OpenApiV3(Option<(&'a str, &'a str)>),
@@ -61,6 +58,8 @@ pub(crate) struct ObjectPath<'a> {
     pub(crate) resource: &'a str,
     pub(crate) namespace: Option<&'a str>,
     pub(crate) name: Option<&'a str>,
+    /// Under the fleet it is never `status`, as that is the whole object.
+    pub(crate) subresource: Option<&'a str>,
     /// By the older `/watch/` form of the path.
     pub(crate) watch: bool,
 }
@@ -104,10 +103,10 @@ impl<'a> Route<'a> {
             _ => (None, segments),
         };
         match *segments {
-            [resource, ref rest @ ..] if rest.len() <= 2 => Self::Control {
-                path: ObjectPath { group, version, resource, namespace, name: rest.first().copied(), watch },
-                subresource: rest.get(1).copied(),
-            },
+            [resource, ref rest @ ..] if rest.len() <= 2 => {
+                let (name, subresource) = (rest.first().copied(), rest.get(1).copied());
+                Self::Control(ObjectPath { group, version, resource, namespace, name, subresource, watch })
+            }
             _ => Self::Unknown,
         }
     }
@@ -154,12 +153,14 @@ impl<'a> FleetRequest<'a> {
             ["namespaces", namespace, ref rest @ ..] if !rest.is_empty() => (Some(namespace), rest),
             _ => (None, segments),
         };
-        let path = |resource, name| Self::Objects(ObjectPath { group, version, resource, namespace, name, watch });
+        let path = |resource, name, subresource| {
+            Self::Objects(ObjectPath { group, version, resource, namespace, name, subresource, watch })
+        };
         match *segments {
-            [resource] => path(resource, None),
-            // Reading the `status` subresource gives the whole object.
-            [resource, name] | [resource, name, "status"] => path(resource, Some(name)),
+            [resource] => path(resource, None, None),
+            [resource, name] | [resource, name, "status"] => path(resource, Some(name), None),
             [_, _, "log" | "exec" | "attach" | "portforward" | "proxy", ..] => Self::Relay,
+            [resource, name, subresource] => path(resource, Some(name), Some(subresource)),
             _ => Self::Unknown,
         }
     }

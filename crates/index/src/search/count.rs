@@ -4,7 +4,6 @@ use foldhash::HashMap;
 use portolan_query::{Counts, Field, Grouping, Tally};
 use roaring::RoaringBitmap;
 
-use super::matching::Matches;
 use super::work::{Outcome, cost};
 use super::{Searching, owners};
 use crate::column::ValueId;
@@ -16,15 +15,14 @@ pub(super) fn count(searching: &Searching<'_>, grouping: &Grouping) -> Outcome<C
     let fields: Vec<&Field> = grouping.fields().collect();
     let mut tally = Tally::new(grouping);
     for source in searching.sources() {
-        let from_columns = |table: &Table, slots| add_from_columns(searching, table, &slots, &fields, &mut tally);
-        if let Matches::Candidates(rows) = searching.matches(&source, &owners, &fields, from_columns)? {
-            searching.evaluate(
-                &rows,
-                &owners,
-                |row, object| fields.iter().map(|field| field.values(&row.partition, object)).collect::<Vec<_>>(),
-                |_, values| Ok(tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1)?),
-            )?;
-        }
+        let from_columns = |table: &Table, slots, _| add_from_columns(searching, table, &slots, &fields, &mut tally);
+        let rows = searching.matches(&source, &owners, &fields, from_columns)?;
+        searching.evaluate(
+            &rows,
+            &owners,
+            |row, object| fields.iter().map(|field| field.values(&row.partition, object)).collect::<Vec<_>>(),
+            |_, values| Ok(tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1)?),
+        )?;
     }
     let (total, groups) = tally.finish();
     Ok(Counts { revision, total, groups, left_out: searching.left_out() })

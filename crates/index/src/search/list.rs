@@ -1,11 +1,12 @@
 //! Picks one page of a search, in order.
 
+use std::sync::Arc;
+
 use futures_util::StreamExt;
 use portolan_model::Quantity;
 use portolan_query::{Answer, Field, Found, Position, SortKey, SortValue, Start};
 use roaring::RoaringBitmap;
 
-use super::matching::Matches;
 use super::ranking::{Ranked, Ranking};
 use super::work::{Outcome, cost};
 use super::{Searching, owners};
@@ -24,32 +25,26 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
     let (owners, sources) = (owners::resolve(searching)?, searching.sources());
     // One more than the page, to learn whether more follow.
     let keep = offset.saturating_add(limit).saturating_add(1);
-    let mut paging = Paging {
-        searching,
-        ranking: Ranking::new(&query.order, after, keep),
-        after,
-        keep,
-        skippable: if sources.len() == 1 { offset } else { 0 },
-        skipped: 0,
-    };
+    let mut paging =
+        Paging { searching, ranking: Ranking::new(&query.order, after, keep), after, keep, skippable: 0, skipped: 0 };
     let paths: Vec<_> =
         query.order.keys().iter().map(|key| &key.field).filter(|field| matches!(field, Field::Path(_))).collect();
     for source in &sources {
-        if let Matches::Candidates(rows) =
-            searching.matches(source, &owners, &paths, |table, slots| paging.offer(table, &slots))?
-        {
-            searching.evaluate(
-                &rows,
-                &owners,
-                |row, object| {
-                    query.order.keys().iter().map(|key| key.value(&key.field.values(&row.partition, object))).collect()
-                },
-                |row, values: Vec<SortValue>| {
-                    paging.ranking.offer(row, &values);
-                    Ok(())
-                },
-            )?;
-        }
+        let rows = searching.matches(source, &owners, &paths, |table, slots, is_all| {
+            paging.skippable = if is_all && sources.len() == 1 { offset } else { 0 };
+            paging.offer(table, &slots)
+        })?;
+        searching.evaluate(
+            &rows,
+            &owners,
+            |row, object| {
+                query.order.keys().iter().map(|key| key.value(&key.field.values(&row.partition, object))).collect()
+            },
+            |row, values: Vec<SortValue>| {
+                paging.ranking.offer(row, &values);
+                Ok(())
+            },
+        )?;
     }
 
     let matches = paging.ranking.matches;
@@ -58,8 +53,14 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
     let more = page.len() > limit;
     page.truncate(limit);
     let passed = i64::try_from(offset.saturating_add(page.len())).unwrap_or(i64::MAX);
-    let found =
-        |Ranked { row, .. }| Ok(Found { partition: row.partition.clone(), revision: row.revision, body: row.body()? });
+    let asked = Arc::clone(query);
+    let found = move |Ranked { row, .. }| {
+        Ok(Found {
+            partition: row.partition.clone(),
+            revision: row.revision,
+            body: row.reading(&asked).body(row.body()?),
+        })
+    };
     Ok(Answer {
         revision,
         more_after: page.last().filter(|_| more).map(|last| last.row.position(&last.values).into()),
@@ -74,7 +75,7 @@ struct Paging<'a> {
     ranking: Ranking<'a>,
     after: Option<&'a Position>,
     keep: usize,
-    /// How much of the offset a table may leave unoffered, which it may only when it is the only one.
+    /// How much of the offset a table may leave unoffered, which it may only when its slots are all the matches.
     skippable: usize,
     skipped: usize,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use portolan_model::Object;
-use portolan_query::{Field, FieldRequirement, OwnerSet, SearchError, Subject, Value};
+use portolan_query::{Field, FieldRequirement, OwnerSet, Query, SearchError, Subject, Value};
 use roaring::RoaringBitmap;
 
 use super::narrow::{narrow, retain};
@@ -19,26 +19,22 @@ const FEW_ROWS: u64 = 100;
 /// Bounds what a scan holds unpacked at one time.
 const ROWS_AT_ONCE: usize = 4096;
 
-pub(super) enum Matches<T> {
-    /// Columns decided, and this is what the caller made of the slots.
-    Indexed(T),
-    /// These may match. [`Searching::evaluate`] decides.
-    Candidates(Vec<Arc<Row>>),
-}
-
 impl Searching<'_> {
-    /// Calls `indexed` under the table's lock, if the filter's fields and `needed` all have columns.
-    pub(super) fn matches<T>(
+    /// Returns the rows that may match, for [`Searching::evaluate`] to decide.
+    ///
+    /// If the filter's fields and `needed` all have columns, it first calls `indexed`, under the table's lock, with
+    /// the slots that those decide, and with whether no row is left over.
+    pub(super) fn matches(
         &self,
         source: &Source<'_>,
         owners: &OwnerSet,
         needed: &[&Field],
-        indexed: impl FnOnce(&Table, RoaringBitmap) -> Outcome<T>,
-    ) -> Outcome<Matches<T>> {
+        indexed: impl FnOnce(&Table, RoaringBitmap, bool) -> Outcome<()>,
+    ) -> Outcome<Vec<Arc<Row>>> {
         let filter = &self.query.filter;
         let fields = || filter.fields.iter().map(|requirement| &requirement.field).chain(needed.iter().copied());
         let mut table = source.table.read();
-        let mut slots = narrow(&table, source.api_version, filter, owners, &self.work)?;
+        let (mut slots, mut undecided) = self.narrow_by_version(&table, source, owners, needed)?;
 
         let mut untried: Vec<&Field> = Vec::new();
         for field in fields().filter(|field| slots.len() > FEW_ROWS && !table.columns.has_tried(field)) {
@@ -50,7 +46,7 @@ impl Searching<'_> {
             drop(table);
             add_columns(&source.table, &untried, &self.work)?;
             table = source.table.read();
-            slots = narrow(&table, source.api_version, filter, owners, &self.work)?;
+            (slots, undecided) = self.narrow_by_version(&table, source, owners, needed)?;
         }
 
         for requirement in &filter.fields {
@@ -59,10 +55,37 @@ impl Searching<'_> {
             }
         }
         if filter.words.is_empty() && fields().all(|field| table.columns.get(field).is_some()) {
-            return indexed(&table, slots).map(Matches::Indexed);
+            indexed(&table, slots, undecided.is_empty())?;
+        } else {
+            undecided |= slots;
         }
-        self.work.charge(slots.len(), cost::READ_ROW)?;
-        Ok(Matches::Candidates(slots.iter().map(|slot| Arc::clone(table.row(slot))).collect()))
+        self.work.charge(undecided.len(), cost::READ_ROW)?;
+        Ok(undecided.iter().map(|slot| Arc::clone(table.row(slot))).collect())
+    }
+
+    /// The slots that columns can speak for, and those that must be converted first. Both are taken under one
+    /// lock, so that an object whose version changes meanwhile is in exactly one.
+    fn narrow_by_version(
+        &self,
+        table: &Table,
+        source: &Source<'_>,
+        owners: &OwnerSet,
+        needed: &[&Field],
+    ) -> Outcome<(RoaringBitmap, RoaringBitmap)> {
+        let Query { filter, order, .. } = &**self.query;
+        let (slots, mut others) =
+            (narrow(table, source.api_version, filter, owners, &self.work)?, RoaringBitmap::new());
+        for (stored, _) in table.by_api_version.iter() {
+            if source.converter.is_some_and(|converter| converter.converts(stored)) {
+                others |= narrow(table, Some(stored), filter, owners, &self.work)?;
+            }
+        }
+        let mut read = needed.iter().copied().chain(order.keys().iter().map(|key| &key.field));
+        if others.is_empty() || filter.depends_on_version() || read.any(Field::depends_on_version) {
+            self.work.charge(others.len(), cost::CONVERT)?;
+            return Ok((slots, others));
+        }
+        Ok((slots | others, RoaringBitmap::new()))
     }
 
     /// Calls `matched` with each of `rows` that the evaluator accepts, and what `read` took from its object.
@@ -76,7 +99,7 @@ impl Searching<'_> {
         let filter = &self.query.filter;
         for rows in rows.chunks(ROWS_AT_ONCE) {
             let verdicts = self.work.unpack_each(rows, |row| {
-                let body = row.body()?;
+                let body = row.reading(self.query).body(row.body()?);
                 // Words rule out most bodies of a text search, at less cost than reading their metadata.
                 let object = filter.words.matches(&body).then(|| Object::from_stored(body));
                 Ok(object

@@ -1,7 +1,8 @@
 //! The index as a [`Search`] engine.
 //!
 //! A search narrows each table by its bitmaps (`narrow`), then by its columns (`matching`), and hands
-//! whatever those cannot decide to the evaluator.
+//! whatever those cannot decide to the evaluator. Columns hold what is stored, so they decide nothing that
+//! conversion can change for a row of another version.
 
 mod count;
 mod list;
@@ -18,7 +19,7 @@ use async_trait::async_trait;
 use parking_lot::RwLock;
 use portolan_model::Revision;
 use portolan_query::{Answer, Counts, Grouping, OtherVersion, OwnerSet, Query, Scope, Search, SearchError, Target};
-use portolan_scheme::Catalog;
+use portolan_scheme::{Catalog, Converter};
 
 use crate::table::Table;
 use crate::{Index, Shared};
@@ -90,19 +91,21 @@ impl Index {
 struct Searching<'a> {
     index: &'a Shared,
     scope: &'a Scope,
-    query: &'a Query,
+    query: &'a Arc<Query>,
     work: Work,
 }
 
-/// A table, and the version that its rows must have.
+/// A table, and the version that its rows must have or be converted to.
 struct Source<'a> {
     table: Arc<RwLock<Table>>,
     api_version: Option<&'a str>,
+    converter: Option<Converter>,
 }
 
 impl<'a> Searching<'a> {
     fn table(&self, target: &Target, extra: bool) -> Option<Arc<RwLock<Table>>> {
-        let extra_version = if extra { Some(target.api_version.clone()?) } else { None };
+        let extra_version =
+            if extra { Some(target.api_version.clone().filter(|_| target.converter().is_none())?) } else { None };
         let table = self.index.tables.read().get(&(target.resource.clone(), extra_version)).cloned();
         table.filter(|_| self.scope.allows_all())
     }
@@ -111,7 +114,13 @@ impl<'a> Searching<'a> {
         let tables =
             self.query.targets.iter().flat_map(|target| [false, true].map(|extra| (target, self.table(target, extra))));
         tables
-            .filter_map(|(target, table)| Some(Source { table: table?, api_version: target.api_version.as_deref() }))
+            .filter_map(|(target, table)| {
+                Some(Source {
+                    table: table?,
+                    api_version: target.api_version.as_deref(),
+                    converter: target.converter(),
+                })
+            })
             .collect()
     }
 
@@ -123,7 +132,10 @@ impl<'a> Searching<'a> {
             let copied: Vec<_> =
                 extra.iter().flat_map(|extra| extra.read().by_cluster.keys().cloned().collect::<Vec<_>>()).collect();
             let table = table.read();
-            for (api_version, slots) in table.by_api_version.iter().filter(|(api_version, _)| *api_version != *wanted) {
+            let converts = |stored| target.converter().is_some_and(|converter| converter.converts(stored));
+            for (api_version, slots) in
+                table.by_api_version.iter().filter(|(each, _)| *each != *wanted && !converts(each))
+            {
                 let missed = table.by_cluster.iter().filter(|(cluster, rows)| {
                     self.query.filter.clusters.contains(cluster)
                         && !copied.contains(cluster)

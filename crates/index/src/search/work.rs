@@ -11,6 +11,7 @@ pub(super) mod cost {
     pub(in crate::search) const SCAN: u64 = 3;
     pub(in crate::search) const READ_ROW: u64 = 60;
     pub(in crate::search) const UNPACK: u64 = 6000;
+    pub(in crate::search) const CONVERT: u64 = 50_000;
 }
 
 const BRIEF_NANOSECONDS: u64 = 1_500_000;

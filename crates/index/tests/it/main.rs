@@ -3,6 +3,7 @@
 mod random;
 mod reference;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
@@ -36,7 +37,7 @@ fn filled(seed: u64, changes: usize) -> (Generator, Index, Reference) {
 
 #[tokio::test]
 async fn lists_and_counts_equal_the_evaluators() {
-    let mut with_matches = 0;
+    let (mut with_matches, mut with_converted) = (0, 0);
     for (seed, size) in [(1, 60), (2, 900), (3, 900)] {
         let (mut generator, index, mut reference) = filled(seed, size);
         for round in 0..200 {
@@ -51,6 +52,8 @@ async fn lists_and_counts_equal_the_evaluators() {
                 let (more_after, remaining) = (answer.more_after, answer.remaining);
                 let found: Vec<_> = answer.objects.map_ok(|found| found.body).try_collect().await.unwrap();
                 with_matches += usize::from(!found.is_empty());
+                // Events are generated without this field, and conversion to the core group adds it.
+                with_converted += usize::from(found.iter().any(|body: &String| body.contains("reportingInstance")));
                 assert!(
                     (found, more_after.clone(), remaining) == reference.list(&query),
                     "seed {seed}: {text} {:?}",
@@ -71,6 +74,7 @@ async fn lists_and_counts_equal_the_evaluators() {
         }
     }
     assert!(with_matches > 400, "too few searches found anything: {with_matches}");
+    assert!(with_converted > 30, "too few searches found a converted object: {with_converted}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -118,11 +122,16 @@ async fn an_empty_scope_finds_nothing() {
 }
 
 #[tokio::test]
-async fn objects_stored_in_another_version_are_reported() {
+async fn objects_that_cannot_be_converted_are_reported() {
     let (generator, index, _) = filled(7, 300);
     let target = Target { api_version: Some("v1".into()), ..generator.all_targets().remove(0) };
     let answer = index.list(&Scope::Everything, Arc::new(parse("clusters=a,b", vec![target]))).await.unwrap();
     let left_out: Vec<_> =
         answer.left_out.iter().map(|other| format!("{} {}", other.cluster, other.api_version)).collect();
     assert_eq!(left_out, ["a v2", "b v2"]);
+
+    let events = Target { api_version: Some("events.k8s.io/v1".into()), ..generator.all_targets().remove(2) };
+    let answer = index.list(&Scope::Everything, Arc::new(parse("", vec![events]))).await.unwrap();
+    let versions: BTreeSet<_> = answer.left_out.iter().map(|other| other.api_version.as_str()).collect();
+    assert_eq!(versions, ["v0"].into());
 }

@@ -9,10 +9,15 @@ use portolan_query::Target;
 use serde_json::{Value, json};
 
 const CLUSTERS: [&str; 3] = ["a", "b", "c"];
-const RESOURCES: [&str; 3] = ["pods", "nodes", "jobs"];
+const RESOURCES: [&str; 3] = ["pods", "nodes", "events"];
+/// The first is the usual one. The last is not in the scheme, so it cannot be converted.
+const EVENT_VERSIONS: [&str; 4] = ["v1", "events.k8s.io/v1", "events.k8s.io/v1beta1", "v0"];
 const NAMESPACES: [&str; 3] = ["shop", "shop-2", "data"];
 const VALUES: [&str; 9] = ["3", "03", "12", "1Gi", "500m", "web", "Web", "true", ""];
-pub(crate) const PATHS: [&str; 8] = [
+pub(crate) const PATHS: [&str; 11] = [
+    ".message",
+    ".note",
+    "regarding.size",
     "spec.size",
     "spec.parts[].size",
     "spec.parts[1].name",
@@ -29,22 +34,23 @@ pub(crate) struct Generator {
     pub(crate) note_length: usize,
 }
 
-fn resource_type(resource: &str, version: &str) -> ResourceType {
+fn resource_type(resource: &str, api_version: &str) -> ResourceType {
+    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
     ResourceType {
+        group: group.into(),
         version: version.into(),
         resource: resource.into(),
-        kind: resource.to_uppercase(),
+        kind: if resource == "events" { "Event".into() } else { resource.to_uppercase() },
         namespaced: resource != "nodes",
         ..ResourceType::default()
     }
 }
 
-fn partition(cluster: &str, resource: &str, extra: bool) -> Arc<Partition> {
-    let extra_version = extra.then(|| "v3".into());
+fn partition(cluster: &str, resource: &str, extra_version: Option<&str>) -> Arc<Partition> {
     Arc::new(Partition {
         cluster: ClusterName::new(cluster).unwrap(),
         resource: GroupResource::new("", resource),
-        extra_version,
+        extra_version: extra_version.map(Into::into),
     })
 }
 
@@ -68,7 +74,7 @@ impl Generator {
 
     pub(crate) fn declarations(&self) -> Commit {
         let declare = |cluster, resource| Update::TypeDeclared {
-            partition: partition(cluster, resource, false),
+            partition: partition(cluster, resource, None),
             resource_type: Arc::new(resource_type(resource, "v1")),
         };
         Commit {
@@ -83,9 +89,14 @@ impl Generator {
     }
 
     fn update(&mut self) -> Update {
-        let (cluster, resource) = (self.pick(&CLUSTERS), self.pick(&["pods", "pods", "pods", "nodes", "jobs"]));
-        let version = self.pick(&["v1", "v1", "v1", "v1", "v1", "v2", "v3"]);
-        let partition = partition(cluster, resource, version == "v3");
+        let (cluster, resource) =
+            (self.pick(&CLUSTERS), self.pick(&["pods", "pods", "pods", "nodes", "events", "events"]));
+        let version = match resource {
+            "events" => EVENT_VERSIONS[self.pick(&[0, 0, 0, 0, 1, 1, 2, 3])],
+            _ => self.pick(&["v1", "v1", "v1", "v1", "v1", "v2", "v3"]),
+        };
+        let is_extra = version == "v3" || (version == EVENT_VERSIONS[1] && self.rng.bool());
+        let partition = partition(cluster, resource, is_extra.then_some(version));
         let mut source = json!({
             "metadata": {
                 "name": self.name(), "namespace": self.pick(&NAMESPACES), "uid": format!("uid-{}", self.rng.u8(..40)),
@@ -97,6 +108,8 @@ impl Generator {
                 "parts": (0..self.rng.u8(..3)).map(|_| json!({"name": self.value(), "size": self.value()})).collect::<Value>(),
             },
         });
+        let [text, subject] = if version.contains('/') { ["note", "regarding"] } else { ["message", "involvedObject"] };
+        (source[text], source[subject]) = (self.value(), json!({"size": self.value()}));
         if self.rng.u8(..10) > 0 {
             source["metadata"]["creationTimestamp"] = json!(format!("2026-01-01T00:00:{:02}Z", self.rng.u8(..30)));
         }
@@ -121,9 +134,9 @@ impl Generator {
 
     pub(crate) fn targets(&mut self) -> Vec<Target> {
         let mut targets = self.all_targets();
-        targets.truncate(self.pick(&[1, 1, 3]));
         targets[0].api_version = self.pick(&[None, None, Some("v1"), Some("v1"), Some("v3")]).map(Into::into);
-        targets
+        targets[2].api_version = EVENT_VERSIONS.get(self.pick(&[0, 0, 1, 1, 2, 3, 4])).copied().map(Into::into);
+        targets[self.pick(&[0..1, 0..1, 0..1, 2..3, 2..3, 0..3])].to_vec()
     }
 
     fn requirement(&mut self, subject: &str) -> String {
@@ -176,7 +189,7 @@ impl Generator {
                     self.rng.u8(..2),
                     self.pick(&["", "nodes"])
                 )),
-                8 => parameters.push(format!("text={}", self.pick(&["WEB", "1gi true"]))),
+                8 => parameters.push(format!("text={}", self.pick(&["WEB", "1gi true", "k8s.io/v1"]))),
                 9 | 10 => {
                     let key = self.pick(&["app", "tier", "a.io/b", "absent"]);
                     labels.push(self.requirement(key));

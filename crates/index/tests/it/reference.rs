@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_model::{Commit, Object, ObjectKey, Partition, Update};
-use portolan_query::{Filter, Group, Grouping, OwnerRoot, OwnerSet, Position, Query, Start, Subject, Tally};
+use portolan_query::{Filter, Group, Grouping, OwnerRoot, OwnerSet, Position, Query, Reading, Start, Subject, Tally};
 
 #[derive(Default)]
 pub(crate) struct Reference(BTreeMap<(Arc<Partition>, ObjectKey), Arc<Object>>);
@@ -56,16 +56,17 @@ impl Reference {
         owners
     }
 
-    fn matches(&self, query: &Query) -> Vec<(&Partition, &Object)> {
+    /// Every object is converted before any part of the filter sees it.
+    fn matches(&self, query: &Query) -> Vec<(&Partition, Object)> {
         let owners = self.owners(&query.filter);
-        let covered = |partition: &Partition, object: &Object| {
-            query.targets.iter().any(|target| target.covers(partition, &object.api_version))
+        let read = |partition: &Partition, stored: &Object| {
+            let object = match query.reading(partition, &stored.api_version)? {
+                Reading::AsStored => stored.clone(),
+                Reading::Converted(converter) => Object::from_stored(converter.convert(stored.body())),
+            };
+            query.filter.matches(&Subject::new(partition, &object), &owners).then_some(object)
         };
-        self.objects()
-            .filter(|(partition, object)| {
-                covered(partition, object) && query.filter.matches(&Subject::new(partition, object), &owners)
-            })
-            .collect()
+        self.objects().filter_map(|(partition, stored)| Some((partition, read(partition, stored)?))).collect()
     }
 
     /// The page's bodies, its `more_after` and its `remaining`.
@@ -74,7 +75,7 @@ impl Reference {
         let mut all: Vec<_> = self
             .matches(query)
             .into_iter()
-            .map(|(partition, object)| (query.order.position(partition, object), object))
+            .map(|(partition, object)| (query.order.position(partition, &object), object))
             .collect();
         all.sort_by(|(left, _), (right, _)| compare(left, right));
         let start = match &query.page.start {
@@ -92,9 +93,15 @@ impl Reference {
     }
 
     pub(crate) fn count(&self, query: &Query, grouping: &Grouping) -> (u64, Vec<Group>) {
-        let mut tally = Tally::new(grouping);
-        for (partition, object) in self.matches(query) {
-            let values: Vec<_> = grouping.fields().map(|field| field.values(partition, object)).collect();
+        let (mut tally, matches, owners) = (Tally::new(grouping), self.matches(query), self.owners(&query.filter));
+        let watched = self.objects().filter(|(partition, stored)| {
+            let reading = query.reading(partition, &stored.api_version);
+            reading.is_some_and(|reading| query.filter.matches_as(reading, &Subject::new(partition, stored), &owners))
+        });
+        let keys = matches.iter().map(|(partition, object)| (*partition, &object.key));
+        assert!(keys.eq(watched.map(|(partition, stored)| (partition, &stored.key))), "a watch would select others");
+        for (partition, object) in matches {
+            let values: Vec<_> = grouping.fields().map(|field| field.values(partition, &object)).collect();
             tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1).unwrap();
         }
         tally.finish()

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 use portolan_model::{GroupResource, Json, ResourceType};
-use portolan_scheme::{Fit, TypePattern, builtin_types};
+use portolan_scheme::{Converter, Fit, TypePattern, builtin_types};
 use portolan_server::FLEET_PATH;
 
 use super::api::{Client, Request};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
-/// One type, in every version that is stored or in the one that was named.
+/// One type: in the version that was named, in the preferred one if the server converts it, or else as it is stored.
 #[derive(Clone)]
 pub(super) struct Kind {
     pub(super) resource: GroupResource,
@@ -28,6 +28,15 @@ impl Kind {
         match &self.versions[..] {
             [only] if self.version_named => format!("{}/{}/{}", only.group, only.version, only.resource),
             _ => format!("{}/{}", self.resource.group(), self.resource.resource()),
+        }
+    }
+
+    fn prefer_one_version(&mut self) {
+        let [preferred, others @ ..] = &self.versions[..] else { return };
+        let Some(converter) = Converter::new(&self.resource, &preferred.api_version()) else { return };
+        if !others.is_empty() && others.iter().all(|other| converter.converts(&other.api_version())) {
+            self.versions.truncate(1);
+            self.version_named = true;
         }
     }
 
@@ -132,6 +141,7 @@ impl Types {
                 add(&mut kinds, Kind { resource, versions, version_named: fit == Fit::Version, names });
             }
         }
+        kinds.iter_mut().for_each(Kind::prefer_one_version);
         kinds
     }
 }

@@ -40,10 +40,16 @@ fn aggregated(client: &Client) -> BTreeSet<String> {
         for group in elements(&response.json()["items"]) {
             for version in elements(&group["versions"]) {
                 let name = format!("{}/{}", text(&group["metadata"]["name"]), text(&version["version"]));
-                lines.extend(elements(&version["resources"]).iter().map(|found| {
-                    let (kind, namespaced) = (&found["responseKind"]["kind"], found["scope"] == "Namespaced");
-                    line(name.trim_start_matches('/'), &found["resource"], kind, namespaced, found)
-                }));
+                for found in elements(&version["resources"]) {
+                    let mut add = |resource: &Value, part: &Value| {
+                        let (kind, namespaced) = (&part["responseKind"]["kind"], found["scope"] == "Namespaced");
+                        lines.insert(line(name.trim_start_matches('/'), resource, kind, namespaced, part));
+                    };
+                    add(&found["resource"], found);
+                    for part in elements(&found["subresources"]) {
+                        add(&format!("{}/{}", text(&found["resource"]), text(&part["subresource"])).into(), part);
+                    }
+                }
             }
         }
     }

@@ -15,7 +15,7 @@ fn each_refusal_is_a_status_that_names_its_cause() {
         ("/api/v1/namespaces/team-3/nodes", 404, &["no namespace"]),
         ("/apis/absent.example/v1/things", 404, &["things.absent.example", "not synced"]),
         ("/clusters/east/apis/demo.example/v1/caches", 404, &["the cluster east"]),
-        ("/apis/apps/v1beta1/deployments", 404, &["apps/v1"]),
+        ("/apis/apps/v9/deployments", 404, &["apps/v1"]),
         ("/clusters/east/api/v1/namespaces/team-3/pods/web/log", 400, &["does not relay"]),
         ("/clusters/east/proxy/version", 400, &["does not relay"]),
         ("/api/v1/pods?labelSelector=search.clusterpedia.io/forward", 400, &["does not relay"]),
@@ -87,15 +87,15 @@ fn a_detached_or_down_cluster_is_served_with_a_warning_that_names_it() {
 }
 
 #[test]
-fn objects_in_another_version_are_left_out_with_a_warning_and_found_by_a_collection() {
-    let scaler = |version| [object(version, "HorizontalPodAutoscaler", "web", json!({}))];
-    let dumps = Dumps::start(&[("new", &scaler("autoscaling/v2")), ("old", &scaler("autoscaling/v1"))]);
-    let response = dumps.server.fleet().get("/apis/autoscaling/v2/horizontalpodautoscalers");
-    assert_has(&warnings(&response), &["cluster old", "autoscaling/v1", "left out"]);
+fn custom_objects_in_another_version_are_left_out_with_a_warning_and_found_by_a_collection() {
+    let scaler = |version| [object(version, "Scaler", "web", json!({}))];
+    let dumps = Dumps::start(&[("new", &scaler("demo.example/v2")), ("old", &scaler("demo.example/v1"))]);
+    let response = dumps.server.fleet().get("/apis/demo.example/v2/scalers");
+    assert_has(&warnings(&response), &["cluster old", "demo.example/v1", "left out"]);
     assert_eq!(keys(response), ["new/shop/web"]);
 
-    let response = dumps.server.client().get(&format!("{COLLECTIONS}/any?groups=autoscaling"));
+    let response = dumps.server.client().get(&format!("{COLLECTIONS}/any?groups=demo.example"));
     assert_eq!(warnings(&response), "");
     assert_eq!(keys(response), ["new/shop/web", "old/shop/web"]);
-    assert_eq!(each(&dumps.server.fleet().get("/apis/autoscaling").json()["versions"], "/version"), ["v2", "v1"]);
+    assert_eq!(each(&dumps.server.fleet().get("/apis/demo.example").json()["versions"], "/version"), ["v2", "v1"]);
 }

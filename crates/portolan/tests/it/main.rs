@@ -17,5 +17,6 @@ mod pedia_clusters;
 mod search_docs;
 mod searches;
 mod settings;
+mod versions;
 mod watch;
 mod watch_property;

@@ -1,11 +1,41 @@
-//! The kinds that Kubernetes itself serves.
+//! The kinds that Kubernetes itself serves: each one's registration, beside its defaults and conversions.
+//!
+//! They have no Rust types. They convert as JSON trees, so a field that we do not know stays where it is.
 
-mod kinds;
+mod access;
+mod api_server;
+mod autoscaling;
+mod cluster;
+mod definitions;
+mod devices;
+mod events;
+mod networking;
+mod pod_template;
+mod scale;
+mod tree;
+mod workloads;
 
-pub(crate) use kinds::all;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use portolan_model::ResourceType;
 
-use crate::{Scheme, Version};
+use crate::{Kind, Scheme, Version};
+
+pub(crate) fn all() -> Vec<Kind> {
+    let areas = [
+        cluster::kinds,
+        workloads::kinds,
+        autoscaling::kinds,
+        networking::kinds,
+        events::kinds,
+        access::kinds,
+        api_server::kinds,
+        definitions::kinds,
+        devices::kinds,
+    ];
+    areas.into_iter().flat_map(|kinds| kinds()).collect()
+}
 
 fn versions() -> impl Iterator<Item = &'static Version> {
     Scheme::standard().kinds().filter(|kind| !kind.is_typed()).flat_map(|kind| kind.versions())
@@ -29,7 +59,10 @@ pub fn builtin_types() -> impl Iterator<Item = ResourceType> {
 pub fn is_builtin_group(group: &str) -> bool {
     const WITHOUT_LISTABLE_KINDS: [&str; 4] =
         ["admission.k8s.io", "authentication.k8s.io", "authorization.k8s.io", "imagepolicy.k8s.io"];
-    WITHOUT_LISTABLE_KINDS.contains(&group) || versions().any(|known| known.resource_type().group == group)
+    static GROUPS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| {
+        versions().map(|known| known.resource_type().group.as_str()).chain(WITHOUT_LISTABLE_KINDS).collect()
+    });
+    GROUPS.contains(group)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use portolan_model::{GroupResource, ResourceType, compare_versions};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::Subresource;
 use super::version::{ConversionError, Version, decode};
 
 type Validation = Box<dyn Fn(&Value) -> Result<Vec<FieldError>, ConversionError> + Send + Sync>;
@@ -29,16 +30,6 @@ pub struct FieldError {
     /// Kubernetes' cause type, such as `FieldValueInvalid` or `FieldValueRequired`.
     pub reason: &'static str,
     pub message: String,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Subresource {
-    pub name: &'static str,
-}
-
-impl Subresource {
-    /// The whole object, of which only `status` can be written.
-    pub const STATUS: Self = Self { name: "status" };
 }
 
 impl Kind {
@@ -89,9 +80,8 @@ impl Kind {
         self.versions.iter_mut().for_each(|version| version.take_names(&self.names));
         self.versions.sort_by(|left, right| {
             let [left, right] = [left, right].map(Version::resource_type);
-            let has_moved = |each: &ResourceType| each.group != each.group_resource().group();
             let by_version = compare_versions(&left.version, &right.version);
-            has_moved(left).cmp(&has_moved(right)).then(by_version)
+            left.is_in_second_group().cmp(&right.is_in_second_group()).then(by_version)
         });
         let first = self.versions.first().ok_or("it has no version")?;
         let resource = first.resource_type().group_resource();
@@ -107,6 +97,8 @@ impl Kind {
         if self.versions.iter().filter(|each| each.is_marked_stored()).count() > 1 {
             return Err("it has more than one storage version");
         }
+        let preferred = first.api_version().to_owned();
+        self.versions.iter_mut().for_each(|version| version.word_retirement(&preferred));
         Ok(self)
     }
 

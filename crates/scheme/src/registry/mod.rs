@@ -3,14 +3,16 @@
 //! A type that is not here, such as a cluster's custom resource, is served as it is synced.
 
 mod kind;
+mod subresource;
 mod version;
 
 use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-pub use kind::{FieldError, Kind, Subresource};
+pub use kind::{FieldError, Kind};
 use portolan_model::GroupResource;
+pub use subresource::{Subresource, View};
 pub use version::{ConversionError, Version};
 
 #[derive(Clone, Default)]
@@ -63,6 +65,11 @@ impl Scheme {
 
     pub fn kind(&self, resource: &GroupResource) -> Option<&Arc<Kind>> {
         self.by_resource.get(resource)
+    }
+
+    /// Only a kind of Kubernetes' own. In a member cluster, one of ours is a custom resource like any other.
+    pub fn builtin(&self, resource: &GroupResource) -> Option<&Arc<Kind>> {
+        self.kind(resource).filter(|kind| !kind.is_typed())
     }
 
     /// What a URL's path names.

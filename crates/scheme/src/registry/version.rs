@@ -22,7 +22,15 @@ pub struct Version {
     /// To the hub and from it. `None` when the version has the hub's shape.
     conversions: Option<(Step, Step)>,
     stored: bool,
+    retirement: Option<Retirement>,
     warning: Option<String>,
+}
+
+/// In minor releases of Kubernetes 1.
+#[derive(Clone, Copy)]
+struct Retirement {
+    deprecated: Option<u32>,
+    removed: u32,
 }
 
 struct Types {
@@ -51,6 +59,7 @@ impl Version {
             defaults: None,
             conversions: None,
             stored: false,
+            retirement: None,
             warning: None,
         }
     }
@@ -96,6 +105,33 @@ impl Version {
     pub fn deprecated(mut self, warning: &str) -> Self {
         self.warning = Some(warning.to_owned());
         self
+    }
+
+    pub(crate) fn defaulted(self, defaults: fn(&mut Value)) -> Self {
+        Self { defaults: Some(tree_step(defaults)), ..self }
+    }
+
+    pub(crate) fn reshaped(self, to_hub: fn(&mut Value), from_hub: fn(&mut Value)) -> Self {
+        Self { conversions: Some((tree_step(to_hub), tree_step(from_hub))), ..self }
+    }
+
+    /// Deprecated in Kubernetes 1.`deprecated`, and unavailable from 1.`removed`.
+    pub(crate) fn retired(self, deprecated: u32, removed: u32) -> Self {
+        Self { retirement: Some(Retirement { deprecated: Some(deprecated), removed }), ..self }
+    }
+
+    /// An alpha version that went without a time of deprecation.
+    pub(crate) fn removed(self, removed: u32) -> Self {
+        Self { retirement: Some(Retirement { deprecated: None, removed }), ..self }
+    }
+
+    /// In kube-apiserver's words.
+    pub(super) fn word_retirement(&mut self, preferred: &str) {
+        let Some(Retirement { deprecated, removed }) = self.retirement else { return };
+        let (api_version, kind) = (&self.api_version, &self.resource_type.kind);
+        let since = deprecated.map(|minor| format!("deprecated in v1.{minor}+, ")).unwrap_or_default();
+        let advice = if preferred == api_version { String::new() } else { format!("; use {preferred} {kind}") };
+        self.warning = Some(format!("{api_version} {kind} is {since}unavailable in v1.{removed}+{advice}"));
     }
 
     pub(super) fn take_names(&mut self, names: &ResourceType) {
@@ -162,6 +198,13 @@ fn step<From: DeserializeOwned, To: Serialize>(convert: impl Fn(From) -> To + Se
     Box::new(move |object| {
         *object = serde_path_to_error::serialize(&convert(decode(object)?), serde_json::value::Serializer)
             .map_err(|error| ConversionError::Mismatch { field: error.path().to_string() })?;
+        Ok(())
+    })
+}
+
+fn tree_step(edit: fn(&mut Value)) -> Step {
+    Box::new(move |object| {
+        edit(object);
         Ok(())
     })
 }

@@ -1,4 +1,4 @@
-//! The HorizontalPodAutoscaler table, from any of the shapes that its versions have.
+//! The Scale table, and the HorizontalPodAutoscaler table from any of the shapes that its versions have.
 
 use std::borrow::Cow;
 
@@ -6,12 +6,25 @@ use portolan_model::Json;
 use portolan_model::json::compact;
 
 use super::Layout;
-use super::column::{AGE, NAME, string};
-use super::read::{has_elements, is, or, scalar, texts};
+use super::column::{AGE, NAME, integer, string};
+use super::read::{has_elements, int, is, or, scalar, texts};
 use super::row::{Parts, UNKNOWN};
 use super::spell::abridged;
 
 const DEFAULT_CPU_PERCENT: i64 = 80;
+
+pub(super) static SCALES: Layout = Layout {
+    columns: &[
+        string("Name", "The object's name."),
+        integer("Desired", "The replicas that it should have."),
+        integer("Available", "The replicas that it has."),
+        AGE,
+    ],
+    cells: |object, row| {
+        row.field(object.name).json(int(object.spec.get("replicas"))).json(int(object.status.get("replicas")));
+        row.age(object.created);
+    },
+};
 
 pub(super) static AUTOSCALERS: Layout = Layout {
     columns: &[

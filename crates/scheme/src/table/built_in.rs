@@ -53,7 +53,7 @@ pub(super) static GROUPS: &[(&str, &[(&str, &Layout)])] = &[
             ("statefulsets", &workloads::STATEFUL_SETS),
         ],
     ),
-    ("autoscaling", &[("horizontalpodautoscalers", &autoscaling::AUTOSCALERS)]),
+    ("autoscaling", &[("horizontalpodautoscalers", &autoscaling::AUTOSCALERS), ("scale", &autoscaling::SCALES)]),
     ("batch", &[("cronjobs", &workloads::CRON_JOBS), ("jobs", &workloads::JOBS)]),
     (
         "certificates.k8s.io",

@@ -1,7 +1,10 @@
-//! Holds tables to kube-apiserver, and the JSONPath that they use to kubectl.
+//! Holds kinds, conversions and tables to kube-apiserver, and JSONPath to kubectl.
 
 mod builtin;
+mod conversion;
 mod fixtures;
 mod jsonpath;
 mod random_pods;
+mod registry;
+mod round_trips;
 mod tables;

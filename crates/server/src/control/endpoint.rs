@@ -17,13 +17,9 @@ use crate::reply::{Layout, Presenter, Reply};
 use crate::request::Call;
 use crate::route::ObjectPath;
 
-pub(crate) async fn serve(
-    api: &Arc<Api>,
-    call: &Call,
-    path: ObjectPath<'_>,
-    subresource: Option<&str>,
-) -> Result<Reply, ApiError> {
-    let endpoint = Endpoint::find(path, subresource).ok_or_else(ApiError::no_such_path)?;
+pub(crate) async fn serve(api: &Arc<Api>, call: &Call, path: ObjectPath<'_>) -> Result<Reply, ApiError> {
+    let subresource = path.subresource;
+    let endpoint = Endpoint::find(path).ok_or_else(ApiError::no_such_path)?;
     endpoint.version().warning().into_iter().for_each(|warning| call.warnings.add(warning.to_owned()));
     if let Some(reply) = given::act(api, call, &endpoint, subresource).await? {
         return Ok(reply);
@@ -62,7 +58,7 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    fn find(path: ObjectPath<'_>, subresource: Option<&str>) -> Option<Self> {
+    fn find(path: ObjectPath<'_>) -> Option<Self> {
         let resource = GroupResource::new(path.group, path.resource);
         let kind = Scheme::standard().typed_kinds().find(|kind| kind.group_resource() == resource)?;
         let version = kind.versions().iter().position(|each| each.resource_type().version == path.version)?;
@@ -72,7 +68,7 @@ impl Endpoint {
             path.namespace.is_none()
         };
         let key = ObjectKey { namespace: path.namespace.unwrap_or("").into(), name: path.name.unwrap_or("").into() };
-        let is_status = subresource == Some(Subresource::STATUS.name) && has_status(kind);
+        let is_status = path.subresource == Some(Subresource::STATUS.name) && has_status(kind);
         fits.then(|| Self { kind: Arc::clone(kind), version, key, is_status })
     }
 

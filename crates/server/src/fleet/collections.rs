@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use portolan_model::{GroupResource, Json};
-use portolan_query::{Found, PathScope, SearchOptions, Target};
+use portolan_query::{Found, PathScope, Reading, SearchOptions, Target};
 use portolan_scheme::kinds::{Collection, CollectionType};
 use portolan_scheme::{builtin_types, is_builtin_group};
 use serde::Deserialize;
@@ -93,7 +93,8 @@ fn later_members(call: &Call, name: &str) -> Result<Option<watch::OtherTypes>, A
     Ok(match name {
         "any" => Some(targets::requested_later(call)?),
         "kuberesources" => Some(Box::new(|partition, _| {
-            partition.extra_version.is_none() && is_builtin_group(partition.resource.group())
+            (partition.extra_version.is_none() && is_builtin_group(partition.resource.group()))
+                .then_some(Reading::AsStored)
         })),
         _ => None,
     })

@@ -61,7 +61,7 @@ pub(super) fn warn_of_other_versions(call: &Call, left_out: &BTreeSet<OtherVersi
         let OtherVersion { resource, api_version, .. } = same[0];
         let clusters = name_clusters(&same.iter().map(|other| other.cluster.clone()).collect::<Vec<_>>());
         call.warnings.add(format!(
-            "{clusters}: {resource} stored as {api_version} are left out; ask for that version, or use a collection"
+            "{clusters}: {resource} stored as {api_version} cannot be converted, and are left out; ask for that version, or use a collection"
         ));
     }
 }

@@ -1,10 +1,11 @@
-//! Get, list and watch of one type.
+//! Get, list and watch of one type, and get of a subresource.
 
 use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use portolan_model::{GroupResource, ResourceType};
 use portolan_query::{Found, NameSet, Page, PathScope, SearchOptions, Target};
+use portolan_scheme::{Converter, Scheme, View};
 
 use super::{completeness, searching};
 use crate::error::ApiError;
@@ -22,14 +23,19 @@ pub(super) async fn serve(
     let resource_type = find_type(api, call, cluster, path)?;
     let target =
         Target { resource: resource_type.group_resource(), api_version: Some(resource_type.api_version().into()) };
+    let view = path.subresource.map(|name| find_view(&target, name).ok_or_else(ApiError::no_such_path)).transpose()?;
     let mut options = searching::options(api, call, PathScope { cluster, namespace: path.namespace }, vec![target])?;
     if let Some(name) = path.name {
         options.query.filter.names = NameSet::only([name]);
     }
     let watching = path.watch || call.flag("watch");
     let in_list = path.name.is_none() && !watching;
-    let presenter = Presenter::negotiate(call, Layout::Fleet(resource_type), in_list, options.only_metadata)?;
+    let shown_type = view.map_or(resource_type, |(_, view)| Arc::new(view.resource_type()));
+    let presenter = Presenter::negotiate(call, Layout::Fleet(shown_type), in_list, options.only_metadata)?;
     if watching {
+        if let Some(name) = path.subresource {
+            return Err(ApiError::method_not_allowed(format!("{name} cannot be watched; watch the object itself")));
+        }
         return watch::serve(api, call, options, None, presenter);
     }
     let Some(name) = path.name else {
@@ -37,7 +43,15 @@ pub(super) async fn serve(
         let (meta, objects) = searching::run(api, call, &options).await?;
         return presenter.list(&meta, objects).await;
     };
-    Ok(presenter.get(&find_one(api, call, options, path, name).await?))
+    let mut found = find_one(api, call, options, path, name).await?;
+    if let Some((converter, view)) = view {
+        found.body = converter.view(&found.body, &view);
+    }
+    Ok(presenter.get(&found))
+}
+
+fn find_view(target: &Target, subresource: &str) -> Option<(Converter, View)> {
+    Some((target.converter()?, Scheme::standard().builtin(&target.resource)?.subresource(subresource)?.view?))
 }
 
 fn find_type(

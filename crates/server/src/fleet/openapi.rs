@@ -25,7 +25,7 @@ pub(super) fn index(api: &Api, cluster: Option<&str>) -> Reply {
 
 /// A dump has no OpenAPI and a cluster may be down, so another cluster with the same group-version stands in.
 pub(super) async fn document(api: &Api, cluster: Option<&str>, group: &str, version: &str) -> Result<Reply, ApiError> {
-    let path = path_of(group, version);
+    let (path, catalog) = (path_of(group, version), api.search.catalog());
     let mut sources: Vec<(bool, std::cmp::Reverse<usize>, ClusterName)> = api.status.read(|clusters| {
         let live = clusters.iter().filter(|(_, status)| {
             matches!(status.origin, ClusterOrigin::Flag | ClusterOrigin::Api)
@@ -35,7 +35,10 @@ pub(super) async fn document(api: &Api, cluster: Option<&str>, group: &str, vers
             let types = status
                 .types
                 .values()
-                .filter(|each| each.resource_type.group == group && each.resource_type.version == version)
+                .filter(|each| {
+                    // A cluster may serve a version that is not the one synced from it.
+                    catalog.find(Some(name), group, version, &each.resource_type.resource).is_some()
+                })
                 .count();
             (types > 0).then(|| (Some(&**name) != cluster, std::cmp::Reverse(types), name.clone()))
         });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::stream::BoxStream;
 use portolan_model::Revision;
 use portolan_query::{Filter, Found, PathScope, SearchError, SearchOptions, Target};
+use portolan_scheme::Scheme;
 use portolan_store::StoreError;
 
 use super::{completeness, events};
@@ -45,7 +46,13 @@ pub(super) fn narrowed_options(
     narrow(&mut options.query.filter);
     let resources: Vec<_> = options.query.targets.iter().map(|target| &target.resource).collect();
     completeness::warn_of_gaps(api, call, &options.query.filter.clusters, &resources);
+    options.query.targets.iter().filter_map(retirement).for_each(|warning| call.warnings.add(warning.to_owned()));
     Ok(options)
+}
+
+fn retirement(target: &Target) -> Option<&'static str> {
+    let api_version = target.api_version.as_ref()?;
+    Scheme::standard().builtin(&target.resource)?.version(api_version)?.warning()
 }
 
 pub(super) async fn run(api: &Api, call: &Call, options: &SearchOptions) -> Result<(ListMeta, Objects), ApiError> {

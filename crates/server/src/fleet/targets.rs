@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use portolan_model::GroupResource;
 use portolan_query::Target;
+use portolan_scheme::Scheme;
 use portolan_scheme::kinds::CollectionType;
 
 use crate::Api;
@@ -94,10 +95,15 @@ pub(super) fn requested_later(call: &Call) -> Result<OtherTypes, ApiError> {
 }
 
 fn later(patterns: Vec<Pattern>) -> OtherTypes {
-    Box::new(move |partition, api_version| {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        let mut usable = patterns.iter().filter(|each| each.version.is_some() || partition.extra_version.is_none());
-        usable.any(|pattern| pattern.matches(&partition.resource, group, version))
+    Box::new(move |partition, stored| {
+        let known = Scheme::standard().builtin(&partition.resource).into_iter().flat_map(|kind| kind.versions());
+        std::iter::once(stored).chain(known.map(|each| each.api_version())).find_map(|offered| {
+            let (group, version) = offered.split_once('/').unwrap_or(("", offered));
+            patterns.iter().filter(|pattern| pattern.matches(&partition.resource, group, version)).find_map(|pattern| {
+                let api_version = pattern.version.as_ref().map(|_| offered.into());
+                Target { resource: partition.resource.clone(), api_version }.reading(partition, stored)
+            })
+        })
     })
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use portolan_model::{Change, Object, ObjectKey, Partition, Revision};
-use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Scope, Subject};
+use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Reading, Scope, Subject};
 
 /// The object before and after a change.
 pub(super) struct Sides<'a> {
@@ -27,9 +27,9 @@ pub(crate) enum EventType {
     Deleted,
 }
 
-/// Whether a collection takes in a partition's objects of one `apiVersion`. A query's targets are only the types
+/// How a collection reads a partition's objects of one `apiVersion`, if at all. A query's targets are only the types
 /// that are synced when the watch starts, and the log also has those that went before or come later.
-pub(crate) type OtherTypes = Box<dyn Fn(&Partition, &str) -> bool + Send + Sync>;
+pub(crate) type OtherTypes = Box<dyn Fn(&Partition, &str) -> Option<Reading> + Send + Sync>;
 
 pub(super) struct Selection {
     pub(super) scope: Scope,
@@ -85,10 +85,10 @@ impl Selection {
         changes_a_link(change) && change.before.iter().chain(&change.after).any(in_chain)
     }
 
-    fn covers(&self, partition: &Partition, api_version: &str) -> bool {
+    pub(super) fn reading(&self, partition: &Partition, api_version: &str) -> Option<Reading> {
         match self.query.targets.iter().find(|target| target.resource == partition.resource) {
-            Some(target) => target.covers(partition, api_version),
-            None => self.other_types.as_ref().is_some_and(|takes| takes(partition, api_version)),
+            Some(target) => target.reading(partition, api_version),
+            None => self.other_types.as_ref().and_then(|takes| takes(partition, api_version)),
         }
     }
 
@@ -96,9 +96,9 @@ impl Selection {
     pub(super) fn event_type(&self, sides: &Sides<'_>, owners: &Owners) -> Option<EventType> {
         let matches = |side: &Option<Subject<'_>>, owners: &OwnerSet| {
             side.as_ref().is_some_and(|subject| {
+                let reading = self.reading(subject.partition, &subject.object.api_version);
                 self.scope.allows_all()
-                    && self.covers(subject.partition, &subject.object.api_version)
-                    && self.query.filter.matches(subject, owners)
+                    && reading.is_some_and(|reading| self.query.filter.matches_as(reading, subject, owners))
             })
         };
         match (matches(&sides.before, &owners.ever), matches(&sides.after, &owners.current)) {

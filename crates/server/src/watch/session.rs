@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use portolan_model::{Change, ClusterName, Revision};
-use portolan_query::{Found, NameSet, Owner, OwnerRoot, OwnerSet, Query};
+use portolan_query::{Found, NameSet, Owner, OwnerRoot, OwnerSet, Query, Reading};
 use portolan_store::StoreError;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -178,10 +178,11 @@ impl Session {
             // As in Kubernetes, an object that stops matching is given as it last matched.
             let shown = if event_type == Some(EventType::Deleted) { &change.before } else { &change.after };
             if let Some((event_type, object)) = event_type.zip(shown.as_ref()) {
+                let reading = self.selection.reading(&change.partition, &object.api_version);
                 let found = Found {
                     partition: Arc::clone(&change.partition),
                     revision: change.revision,
-                    body: object.body().to_owned(),
+                    body: reading.unwrap_or(Reading::AsStored).body(object.body().to_owned()),
                 };
                 self.events.object(event_type, found).await?;
             }

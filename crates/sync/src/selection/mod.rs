@@ -59,7 +59,7 @@ impl TypeSelection {
     /// main copy. A further one must be singled out by name, and is marked `true`.
     pub(crate) fn choose<'a>(&self, served: &'a [ResourceType]) -> Vec<(&'a ResourceType, bool)> {
         let mut included: Vec<_> = served.iter().filter(|each| self.includes(each)).collect();
-        included.sort_by_cached_key(|each| each.group != each.group_resource().group());
+        included.sort_by_cached_key(|each| each.is_in_second_group());
         let mut copies = HashMap::new();
         let choice = |each: &'a ResourceType| {
             let earlier = *copies.entry(each.group_resource()).and_modify(|count| *count += 1).or_insert(0);

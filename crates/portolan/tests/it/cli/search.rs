@@ -101,21 +101,26 @@ fn the_servers_warnings_and_refusals_go_to_standard_error() {
 #[test]
 fn a_type_that_is_stored_in_two_versions_is_shown_whole() {
     let folder = Folder::create();
-    let cron_job = |version: &str| {
-        let metadata = json!({"name": "backup", "namespace": "shop"});
-        [json!({"apiVersion": version, "kind": "CronJob", "metadata": metadata, "spec": {"schedule": "@daily"}})]
+    let objects = |version: &str| {
+        [("batch", "CronJob"), ("example.com", "Widget")].map(|(group, kind)| {
+            let (metadata, spec) = (json!({"name": "backup", "namespace": "shop"}), json!({"schedule": "@daily"}));
+            json!({"apiVersion": format!("{group}/{version}"), "kind": kind, "metadata": metadata, "spec": spec})
+        })
     };
-    let server = serving(&[
-        snapshot(&folder, "new", &cron_job("batch/v1")),
-        snapshot(&folder, "old", &cron_job("batch/v1beta1")),
-    ])
-    .start();
-    let both = run(&server, "search cj --no-headers").says(0, "cronjobs.v1.batch or cronjobs.v1beta1.batch");
+    let server =
+        serving(&[snapshot(&folder, "new", &objects("v1")), snapshot(&folder, "old", &objects("v1beta1"))]).start();
+    let versions = |kind: &str| run(&server, &format!("search {kind} -o jsonpath={{.items[*].apiVersion}}"));
+    assert_eq!(versions("cj").text(), "batch/v1 batch/v1");
+    assert_eq!(versions("cronjobs.v1beta1.batch").says(0, "is deprecated").stdout, "batch/v1beta1 batch/v1beta1");
+    assert!(run(&server, "search cj").lines()[2].starts_with("old shop backup @daily"));
+
+    let both =
+        run(&server, "search widgets --no-headers").says(0, "widgets.v1.example.com or widgets.v1beta1.example.com");
     assert_eq!(
         squeezed(&both.stdout),
-        ["new shop CronJob backup batch/v1 <unknown>", "old shop CronJob backup batch/v1beta1 <unknown>"]
+        ["new shop Widget backup example.com/v1 <unknown>", "old shop Widget backup example.com/v1beta1 <unknown>"]
     );
-    assert_eq!(run(&server, "search cj -o jsonpath={.items[*].apiVersion}").text(), "batch/v1 batch/v1beta1");
-    assert!(run(&server, "search cj --cluster old").lines()[1].starts_with("old shop backup @daily"));
-    assert_eq!(run(&server, "search cronjobs.v1.batch -o name").says(0, "are left out").stdout.lines().count(), 1);
+    assert_eq!(versions("widgets").text(), "example.com/v1 example.com/v1beta1");
+    assert!(run(&server, "search widgets --cluster old").lines()[1].starts_with("old shop backup"));
+    assert_eq!(run(&server, "search widgets.v1.example.com -o name").says(0, "are left out").stdout.lines().count(), 1);
 }
