@@ -95,7 +95,7 @@ async fn dispatch(api: &Arc<Api>, call: &Call, route: Route<'_>) -> Result<Reply
         Route::Control(path) => control::serve(api, call, path).await,
         Route::OpenApiV2 => control::openapi::v2(call),
         Route::OpenApiV3(group_version) => control::openapi::v3(api, call, group_version),
-        Route::Discovery(level) => discovery::serve_root(call, &control::resources(), level),
+        Route::Discovery(level) => discovery::serve_root(call, &control::resources(&api.control.scheme), level),
         Route::Version => Ok(health::version(None)),
         Route::Live | Route::Ready | Route::Unknown => Err(ApiError::no_such_path()),
     }

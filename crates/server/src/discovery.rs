@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_model::{ResourceType, compare_versions};
-use portolan_scheme::{Scheme, View};
+use portolan_scheme::{Scheme, Subresource};
 use serde_json::{Value, json};
 
 use crate::error::ApiError;
@@ -17,13 +17,29 @@ const AGGREGATED: &str = "APIGroupDiscoveryList";
 pub(crate) struct Served {
     pub(crate) resource_type: Arc<ResourceType>,
     pub(crate) verbs: &'static [&'static str],
+    pub(crate) subresources: Vec<Subresource>,
 }
 
 impl Served {
-    /// The subresources that show another kind, such as `scale`. They can only be read.
-    fn views(&self) -> impl Iterator<Item = (&'static str, View)> {
-        let kind = Scheme::standard().by_kind(&self.resource_type.api_version(), &self.resource_type.kind);
-        kind.into_iter().flat_map(|(kind, _)| kind.subresources()).filter_map(|each| Some((each.name, each.view?)))
+    /// With the subresources that `scheme` gives its kind.
+    pub(crate) fn registered(
+        scheme: &Scheme,
+        resource_type: &Arc<ResourceType>,
+        verbs: &'static [&'static str],
+    ) -> Self {
+        let subresources = scheme.kind(&resource_type.group_resource()).map_or(&[][..], |kind| kind.subresources());
+        // A view can only be read, and `status` is only there to be written.
+        let offered = subresources.iter().filter(|each| each.view.is_some() || verbs.contains(&"update"));
+        Self { resource_type: Arc::clone(resource_type), verbs, subresources: offered.copied().collect() }
+    }
+
+    /// The name, the group, version and kind, and the verbs of each.
+    fn subresources(&self) -> impl Iterator<Item = (&str, [&str; 3], &[&str])> {
+        let ResourceType { group, version, kind, .. } = &*self.resource_type;
+        self.subresources.iter().map(move |each| match each.view {
+            Some(view) => (each.name, [view.group, view.version, view.kind], &["get"][..]),
+            None => (each.name, [group, version, kind].map(String::as_str), &["get", "patch", "update"][..]),
+        })
     }
 }
 
@@ -105,7 +121,7 @@ fn plain_group(group: &str, versions: &Versions<'_>) -> Value {
 }
 
 fn plain_resources(resources: &[&Served]) -> Value {
-    let describe = |Served { resource_type: each, verbs }: &&Served| {
+    let describe = |Served { resource_type: each, verbs, .. }: &&Served| {
         json!({
             "name": each.resource,
             "singularName": each.singular,
@@ -116,9 +132,9 @@ fn plain_resources(resources: &[&Served]) -> Value {
             "categories": each.categories,
         })
     };
-    let with_views = |served: &&Served| {
+    let with_subresources = |served: &&Served| {
         let ResourceType { resource, namespaced, .. } = &*served.resource_type;
-        let view = |(name, View { group, version, kind, .. })| {
+        let subresource = |(name, [group, version, kind], verbs): (&str, [&str; 3], &[&str])| {
             json!({
                 "name": format!("{resource}/{name}"),
                 "singularName": "",
@@ -126,27 +142,27 @@ fn plain_resources(resources: &[&Served]) -> Value {
                 "group": group,
                 "version": version,
                 "kind": kind,
-                "verbs": ["get"],
+                "verbs": verbs,
             })
         };
-        std::iter::once(describe(served)).chain(served.views().map(view)).collect::<Vec<_>>()
+        std::iter::once(describe(served)).chain(served.subresources().map(subresource)).collect::<Vec<_>>()
     };
     json!({
         "kind": "APIResourceList",
         "apiVersion": "v1",
         "groupVersion": resources.first().map_or("v1".into(), |served| served.resource_type.api_version()),
-        "resources": resources.iter().flat_map(with_views).collect::<Value>(),
+        "resources": resources.iter().flat_map(with_subresources).collect::<Value>(),
     })
 }
 
 fn aggregated_group(group: &str, versions: &Versions<'_>) -> Value {
-    let view = |(name, View { group, version, kind, .. })| {
+    let subresource = |(name, [group, version, kind], verbs): (&str, [&str; 3], &[&str])| {
         let kind = json!({"group": group, "version": version, "kind": kind});
-        json!({"subresource": name, "responseKind": kind, "verbs": ["get"]})
+        json!({"subresource": name, "responseKind": kind, "verbs": verbs})
     };
-    let describe = |served @ Served { resource_type: each, verbs }: &&Served| {
+    let describe = |served @ Served { resource_type: each, verbs, .. }: &&Served| {
         json!({
-            "subresources": served.views().map(view).collect::<Value>(),
+            "subresources": served.subresources().map(subresource).collect::<Value>(),
             "resource": each.resource,
             "responseKind": {"group": each.group, "version": each.version, "kind": each.kind},
             "scope": if each.namespaced { "Namespaced" } else { "Cluster" },

@@ -8,6 +8,7 @@ mod conformance;
 mod control;
 mod discovery;
 mod errors;
+mod extending;
 mod fixtures;
 mod forms;
 mod fuzz;

@@ -19,7 +19,7 @@ use crate::route::ObjectPath;
 
 pub(crate) async fn serve(api: &Arc<Api>, call: &Call, path: ObjectPath<'_>) -> Result<Reply, ApiError> {
     let subresource = path.subresource;
-    let endpoint = Endpoint::find(path).ok_or_else(ApiError::no_such_path)?;
+    let endpoint = Endpoint::find(&api.control.scheme, path).ok_or_else(ApiError::no_such_path)?;
     endpoint.version().warning().into_iter().for_each(|warning| call.warnings.add(warning.to_owned()));
     if let Some(reply) = given::act(api, call, &endpoint, subresource).await? {
         return Ok(reply);
@@ -58,9 +58,9 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    fn find(path: ObjectPath<'_>) -> Option<Self> {
+    fn find(scheme: &Scheme, path: ObjectPath<'_>) -> Option<Self> {
         let resource = GroupResource::new(path.group, path.resource);
-        let kind = Scheme::standard().typed_kinds().find(|kind| kind.group_resource() == resource)?;
+        let kind = scheme.typed_kinds().find(|kind| kind.group_resource() == resource)?;
         let version = kind.versions().iter().position(|each| each.resource_type().version == path.version)?;
         let fits = if kind.preferred().namespaced {
             path.namespace.is_some() || path.name.is_none()

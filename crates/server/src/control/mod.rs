@@ -32,15 +32,27 @@ pub(crate) use invalid::{Causes, Fault};
 
 const VERBS: [&str; 8] = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"];
 
-#[derive(Default)]
 pub struct ControlApi {
+    /// Its typed kinds are the ones served.
+    pub scheme: Scheme,
     /// The host cluster's URL. With one, our own resources are kept there, and nothing is written here.
     pub host: Option<String>,
     pub webhooks: Webhooks,
     pub collections: Collections,
 }
 
-pub(crate) fn resources() -> Vec<Served> {
+impl Default for ControlApi {
+    fn default() -> Self {
+        Self {
+            scheme: Scheme::standard().clone(),
+            host: None,
+            webhooks: Webhooks::default(),
+            collections: Collections::default(),
+        }
+    }
+}
+
+pub(crate) fn resources(scheme: &Scheme) -> Vec<Served> {
     let served = |api_version: &str, resource: &str, kind: &str, verbs| {
         let (group, version) = api_version.split_once('/').unwrap_or_default();
         let [group, version, resource, singular, kind] =
@@ -55,6 +67,7 @@ pub(crate) fn resources() -> Vec<Served> {
                 ..ResourceType::default()
             }),
             verbs,
+            subresources: Vec::new(),
         }
     };
     let mut all = vec![
@@ -63,8 +76,8 @@ pub(crate) fn resources() -> Vec<Served> {
         served("query.portolan.dev/v1alpha1", "counts", "Counts", &["get"]),
         served("query.portolan.dev/v1alpha1", "textmatches", "TextMatch", &["get"]),
     ];
-    for version in Scheme::standard().typed_kinds().flat_map(|kind| kind.versions()) {
-        all.push(Served { resource_type: Arc::clone(version.resource_type()), verbs: &VERBS });
+    for version in scheme.typed_kinds().flat_map(|kind| kind.versions()) {
+        all.push(Served::registered(scheme, version.resource_type(), &VERBS));
     }
     all
 }

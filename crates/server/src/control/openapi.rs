@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::header::ACCEPT;
-use portolan_scheme::{Kind, Scheme, Version, structural_schema};
+use portolan_scheme::{Kind, Version, structural_schema};
 use serde_json::{Map, Value, json};
 
 use super::decode::{JSON_PATCH, MERGE_PATCH};
@@ -23,7 +23,7 @@ const TYPE_EXTENSION: &str = "x-kubernetes-group-version-kind";
 
 /// A host cluster publishes these kinds itself, and its aggregation layer must not find them here as well.
 fn versions(api: &Api) -> impl Iterator<Item = (&Arc<Kind>, &Version)> {
-    let kinds = Scheme::standard().typed_kinds().filter(|_| api.control.host.is_none());
+    let kinds = api.control.scheme.typed_kinds().filter(|_| api.control.host.is_none());
     kinds.flat_map(|kind| kind.versions().iter().map(move |version| (kind, version)))
 }
 

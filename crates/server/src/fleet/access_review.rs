@@ -29,7 +29,7 @@ pub(super) fn served() -> Served {
         kind: KIND.into(),
         ..ResourceType::default()
     };
-    Served { resource_type: Arc::new(resource_type), verbs: &["create"] }
+    Served { resource_type: Arc::new(resource_type), verbs: &["create"], subresources: Vec::new() }
 }
 
 pub(super) fn answer(call: &Call) -> Result<Reply, ApiError> {

@@ -14,6 +14,8 @@ mod text_matches;
 
 use std::sync::Arc;
 
+use portolan_scheme::Scheme;
+
 use crate::discovery::{self, Served};
 use crate::error::ApiError;
 use crate::reply::Reply;
@@ -55,7 +57,7 @@ pub(crate) async fn serve(
         FleetRequest::Objects(path) => objects::serve(api, call, cluster, path).await,
         FleetRequest::Discovery(level) => {
             let catalog = api.search.catalog();
-            let served = |each: &Arc<_>| Served { resource_type: Arc::clone(each), verbs: &["get", "list", "watch"] };
+            let served = |each: &Arc<_>| Served::registered(Scheme::standard(), each, &["get", "list", "watch"]);
             let resources = catalog.types(cluster).into_iter().map(served).chain([access_review::served()]);
             discovery::serve(call, &resources.collect::<Vec<_>>(), level)
         }

@@ -2,6 +2,7 @@
 //!
 //! The host merges these documents into its own. Our other groups are CRDs there, which they would shadow.
 
+use portolan_scheme::Scheme;
 use serde_json::{Map, Value, json};
 
 use crate::error::ApiError;
@@ -24,7 +25,7 @@ pub(crate) fn serve(call: &Call, path: &[&str], route: &Route<'_>) -> Option<Res
     Some(match (path, route) {
         (["apis", group, ..], _) if is_aggregated(group) => return None,
         (["apis"], Route::Discovery(level)) => {
-            let mut resources = control::resources();
+            let mut resources = control::resources(Scheme::standard());
             resources.retain(|served| is_aggregated(&served.resource_type.group));
             discovery::serve(call, &resources, *level)
         }
