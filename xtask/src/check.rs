@@ -10,8 +10,10 @@ pub(crate) fn run() -> Result<()> {
     let tools = tools::for_tests()?;
     cargo::run(&mut cargo::command(&["fmt", "--all", "--check"]))?;
     cargo::run(&mut cargo::command(&["fmt", cargo::INSTALLER, "--check"]))?;
-    cargo::run(cargo::command(&["clippy", "--workspace", "--all-targets", "--locked"]).args(DENY_WARNINGS))?;
+    cargo::run(
+        cargo::command(&["clippy", "--workspace", "--all-targets", "--all-features", "--locked"]).args(DENY_WARNINGS),
+    )?;
     cargo::run(cargo::on_installer("clippy").args(DENY_WARNINGS))?;
-    let mut tests = cargo::command(&["test", "--workspace", "--locked", "--no-fail-fast", "--", "--include-ignored"]);
-    cargo::run(tests.env(portolan_testkit::tools::VARIABLE, tools))
+    let mut tests = cargo::command(&["test", "--workspace", "--all-features", "--locked", "--no-fail-fast"]);
+    cargo::run(tests.args(["--", "--include-ignored"]).env(portolan_testkit::tools::VARIABLE, tools))
 }

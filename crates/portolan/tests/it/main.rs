@@ -12,6 +12,8 @@ mod extending;
 mod fixtures;
 mod forms;
 mod fuzz;
+#[cfg(feature = "test-kube-watcher")]
+mod kube_watcher;
 mod lifecycle;
 mod limits;
 mod pedia_clusters;
