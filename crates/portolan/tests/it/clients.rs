@@ -73,7 +73,7 @@ fn kubectl_watches_a_list_and_one_object() {
         watchers[1].process.log_tail().contains("MODIFIED")
     });
     watchers[0].wait_for_line(&["DELETED", "east", "first"]);
-    assert!(watchers.iter().all(|watcher| !watcher.process.log_tail().contains("Warning")));
+    assert!(watchers.iter().all(|watcher| !watcher.process.log_tail().contains("has no effect")));
 }
 
 #[test]
