@@ -3,6 +3,7 @@
 mod hosted;
 mod labels;
 mod lifecycle;
+mod types;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
