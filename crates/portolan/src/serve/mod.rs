@@ -6,6 +6,7 @@ mod control;
 mod credentials;
 mod home;
 mod memory;
+mod sources;
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
@@ -13,21 +14,21 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use portolan_controller::{Service, follow_collections};
 use portolan_index::Index;
 use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
 use portolan_server::{ControlApi, Limits, Services, TlsSettings, Tokens, Webhooks};
 use portolan_store::{Retention, Store, Writer};
-use portolan_sync::{ClusterLimits, ContextChoice, Fleet, Source, SyncContext, TypeSelection};
+use portolan_sync::{ClusterLimits, Fleet, SyncContext, TypeSelection};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 pub(crate) use arguments::ServeArguments;
-use arguments::{ServingArguments, SourceArguments};
+use arguments::ServingArguments;
 use console::Console;
 use control::Control;
 use credentials::{Credentials, Kubeconfig};
@@ -53,7 +54,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<()> {
     let selection = TypeSelection::new(&arguments.sources.resources, &arguments.sources.exclude)?;
     let host = Host::from_flags(&arguments.host).await?;
     let has_default = host.is_none() && !arguments.registration.no_default_context;
-    let sources = sources(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
+    let sources = sources::from_flags(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
     let mut tokens = tokens(serving)?;
     ensure!(
         host.is_none() || serving.admission_webhooks.is_none(),
@@ -195,49 +196,6 @@ async fn start_store(
         ..ClusterLimits::default()
     };
     Ok(SyncContext { store, writer, status, rules, selection, limits })
-}
-
-/// With `has_default`, naming no source means the kubeconfig's current context.
-fn sources(arguments: &SourceArguments, has_default: bool, own_url: &str) -> Result<Vec<Source>> {
-    let SourceArguments { kubeconfig, context, all_contexts, snapshot, demo, .. } = arguments;
-    ensure!(context.is_empty() || !all_contexts, "give --context or --all-contexts, but not both");
-    let mut sources: Vec<_> =
-        snapshot.iter().map(|(name, path)| Source::snapshot(name.clone(), path.clone())).collect();
-    if *demo {
-        sources.extend(Source::demo());
-    }
-    if (has_default && sources.is_empty()) || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
-        let choice = ContextChoice { kubeconfig: kubeconfig.clone(), patterns: context.clone(), all: *all_contexts };
-        // After `export KUBECONFIG=…`, as we suggest, a restart would otherwise copy the server into itself.
-        let is_own = |source: &Source| {
-            source.endpoint().strip_prefix(own_url).is_some_and(|path| path.is_empty() || path.starts_with('/'))
-        };
-        let (own, clusters): (Vec<_>, Vec<_>) =
-            portolan_sync::kubeconfig_sources(&choice)?.into_iter().partition(is_own);
-        ensure!(
-            own.is_empty() || !clusters.is_empty(),
-            "that kubeconfig is the one Portolan writes; unset KUBECONFIG, or name your clusters' with --kubeconfig"
-        );
-        sources.extend(clusters);
-    }
-    label(&mut sources, &arguments.cluster_labels).context("--cluster-labels")?;
-    Ok(sources)
-}
-
-/// Each piece is `NAME=KEY=VALUE`, or `KEY=VALUE` for the same cluster as the piece before.
-fn label(sources: &mut [Source], pieces: &[String]) -> Result<()> {
-    let mut cluster = None;
-    for piece in pieces {
-        let named = piece.split_once('=').filter(|(_, label)| label.contains('='));
-        cluster = named.map(|(name, _)| name).or(cluster);
-        let name = cluster.context("give a cluster and its labels, as in east=env=prod,region=eu")?;
-        let labels = portolan_query::parse_label_set(named.map_or(piece, |(_, label)| label));
-        let Some(source) = sources.iter_mut().find(|source| **source.name() == *name) else {
-            bail!("no flag names a cluster {name:?}; a PediaCluster takes its labels from its own metadata");
-        };
-        source.add_labels(labels.map_err(anyhow::Error::msg)?);
-    }
-    Ok(())
 }
 
 fn tokens(serving: &ServingArguments) -> Result<Tokens> {

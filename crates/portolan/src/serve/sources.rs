@@ -1,0 +1,49 @@
+//! The clusters that the flags name.
+
+use anyhow::{Context, Result, bail, ensure};
+use portolan_sync::{ContextChoice, Source};
+
+use super::arguments::SourceArguments;
+
+/// With `has_default`, naming no source means the kubeconfig's current context.
+pub(super) fn from_flags(arguments: &SourceArguments, has_default: bool, own_url: &str) -> Result<Vec<Source>> {
+    let SourceArguments { kubeconfig, context, all_contexts, snapshot, demo, .. } = arguments;
+    ensure!(context.is_empty() || !all_contexts, "give --context or --all-contexts, but not both");
+    let mut sources: Vec<_> =
+        snapshot.iter().map(|(name, path)| Source::snapshot(name.clone(), path.clone())).collect();
+    if *demo {
+        sources.extend(Source::demo());
+    }
+    if (has_default && sources.is_empty()) || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
+        let choice = ContextChoice { kubeconfig: kubeconfig.clone(), patterns: context.clone(), all: *all_contexts };
+        // After `export KUBECONFIG=…`, as we suggest, a restart would otherwise copy the server into itself.
+        let is_own = |source: &Source| {
+            source.endpoint().strip_prefix(own_url).is_some_and(|path| path.is_empty() || path.starts_with('/'))
+        };
+        let (own, clusters): (Vec<_>, Vec<_>) =
+            portolan_sync::kubeconfig_sources(&choice)?.into_iter().partition(is_own);
+        ensure!(
+            own.is_empty() || !clusters.is_empty(),
+            "that kubeconfig is the one Portolan writes; unset KUBECONFIG, or name your clusters' with --kubeconfig"
+        );
+        sources.extend(clusters);
+    }
+    label(&mut sources, &arguments.cluster_labels).context("--cluster-labels")?;
+    Ok(sources)
+}
+
+/// Each piece is `NAME=KEY=VALUE`, or `KEY=VALUE` for the same cluster as the piece before.
+fn label(sources: &mut [Source], pieces: &[String]) -> Result<()> {
+    let mut cluster = None;
+    for piece in pieces {
+        let named = piece.split_once('=').filter(|(_, label)| label.contains('='));
+        cluster = named.map(|(name, _)| name).or(cluster);
+        let name = cluster.context("give a cluster and its labels, as in east=env=prod,region=eu")?;
+        let labels = portolan_query::parse_label_set(named.map_or(piece, |(_, label)| label));
+        let Some(source) = sources.iter_mut().find(|source| **source.name() == *name) else {
+            bail!("no flag names a cluster {name:?}; a PediaCluster takes its labels from its own metadata");
+        };
+        source.add_labels(labels.map_err(anyhow::Error::msg)?);
+    }
+    Ok(())
+}
