@@ -42,17 +42,19 @@ impl TypeSelection {
         } else {
             Fit::Wildcard
         };
-        self.selects(resource_type, needed)
+        self.selects(&[resource_type], needed)
     }
 
-    /// Whoever dumps Leases or the twin of Events wants them, so these need not be named.
+    /// Whoever dumps Leases or the twin of Events wants them, so these need not be named. The twin may be a dump's
+    /// only Events, so it also answers to the names of the core ones.
     pub(crate) fn includes_from_dump(&self, resource_type: &ResourceType) -> bool {
-        self.selects(resource_type, Fit::Wildcard)
+        let core = is_event_twin(resource_type).then(|| ResourceType { group: String::new(), ..resource_type.clone() });
+        self.selects(&[resource_type, core.as_ref().unwrap_or(resource_type)], Fit::Wildcard)
     }
 
-    fn selects(&self, resource_type: &ResourceType, needed: Fit) -> bool {
-        let fit = self.resources.as_ref().map_or(Fit::Wildcard, |names| best_fit(names, resource_type));
-        fit >= needed && best_fit(&self.exclude, resource_type) == Fit::None
+    fn selects(&self, forms: &[&ResourceType], needed: Fit) -> bool {
+        let fit = |names: &[Name]| forms.iter().map(|form| best_fit(names, form)).max().unwrap_or(Fit::None);
+        self.resources.as_deref().map_or(Fit::Wildcard, fit) >= needed && fit(&self.exclude) == Fit::None
     }
 
     /// Picks from `served`, which has each group's preferred version first. The first choice for a type is its
