@@ -9,6 +9,7 @@ use ring::rand::{SecureRandom, SystemRandom};
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
 use super::Result;
+use super::checkpointer::Checkpointer;
 use crate::StoreError;
 
 /// Format N is what the first N of these make. A released one never changes.
@@ -20,6 +21,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 pub(super) struct DatabaseFile {
     path: PathBuf,
     write_ahead_log: PathBuf,
+    pub(super) checkpointer: Checkpointer,
     _lock: File,
 }
 
@@ -43,12 +45,18 @@ impl DatabaseFile {
         let format = stored_format(&connection, &path)?;
         // With `synchronous = NORMAL` a killed process loses nothing. A power cut may lose the last commits,
         // but their checkpoints go with them, so sync fetches them again.
+        // Under steady writes the log restarts only at an automatic checkpoint, which by then has little left to do.
         connection.execute_batch(
             "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 1024; PRAGMA journal_size_limit = 33554432;",
+             PRAGMA cache_size = -16384; PRAGMA wal_autocheckpoint = 4096; PRAGMA journal_size_limit = 83886080;",
         )?;
         let hash_key = migrate(&mut connection, format)?;
-        Ok((Self { write_ahead_log: beside(&real_path, "-wal"), path: real_path, _lock: lock }, connection, hash_key))
+        let checkpointer = Checkpointer::start(connect(&real_path, OpenFlags::SQLITE_OPEN_READ_WRITE)?)?;
+        Ok((
+            Self { write_ahead_log: beside(&real_path, "-wal"), path: real_path, checkpointer, _lock: lock },
+            connection,
+            hash_key,
+        ))
     }
 
     pub(super) fn reader(&self) -> Result<Connection> {
@@ -56,17 +64,12 @@ impl DatabaseFile {
     }
 
     /// SQLite lets its log grow for as long as any reader lags. Past a limit, writes wait instead.
-    pub(super) fn bound_write_ahead_log(&self, writer: &Connection) -> Result<()> {
+    pub(super) fn bound_write_ahead_log(&self) -> Result<()> {
         match self.write_ahead_log.metadata() {
-            Ok(log) if log.len() > MAX_WRITE_AHEAD_BYTES => empty_write_ahead_log(writer),
+            Ok(log) if log.len() > MAX_WRITE_AHEAD_BYTES => self.checkpointer.empty_log(),
             _ => Ok(()),
         }
     }
-}
-
-pub(super) fn empty_write_ahead_log(writer: &Connection) -> Result<()> {
-    let blocked: bool = writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-    if blocked { Err(StoreError::LogPinned) } else { Ok(()) }
 }
 
 fn connect(path: &Path, access: OpenFlags) -> Result<Connection> {

@@ -1,6 +1,7 @@
 //! The SQLite back end: one connection that writes, and a few that read beside it.
 
 mod bodies;
+mod checkpointer;
 mod clusters;
 mod commit;
 mod control;
@@ -95,8 +96,8 @@ impl SqliteStore {
         let shared = Arc::clone(&self.shared);
         tokio::task::spawn_blocking(move || {
             let mut session = shared.writer.lock();
-            shared.file.bound_write_ahead_log(&session.connection)?;
-            work(&mut session)
+            shared.file.bound_write_ahead_log()?;
+            work(&mut session).inspect(|_| shared.file.checkpointer.note_write())
         })
         .await?
     }
@@ -153,7 +154,8 @@ impl Store for SqliteStore {
     }
 
     async fn scrub(&self, rules: IngestRules) -> Result<()> {
-        self.write(move |session| scrub::scrub(session, &rules)).await
+        let shared = Arc::clone(&self.shared);
+        self.write(move |session| scrub::scrub(session, &shared.file.checkpointer, &rules)).await
     }
 
     fn hash_key(&self) -> [u8; 32] {

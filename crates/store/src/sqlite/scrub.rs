@@ -5,10 +5,11 @@ use rusqlite::{Connection, TransactionBehavior};
 use tracing::info;
 
 use super::bodies::Bodies;
+use super::checkpointer::Checkpointer;
 use super::partitions::{self, PartitionRow, damaged, in_partition, key_of};
-use super::{Result, Session, file};
+use super::{Result, Session};
 
-pub(super) fn scrub(session: &mut Session, rules: &IngestRules) -> Result<()> {
+pub(super) fn scrub(session: &mut Session, checkpointer: &Checkpointer, rules: &IngestRules) -> Result<()> {
     // What was stored under higher limits must still be pruned.
     let rules = IngestRules { max_object_bytes: usize::MAX, max_nesting: usize::MAX, ..rules.clone() };
     let loose: Vec<_> = partitions::read_all(&session.connection)?
@@ -29,7 +30,7 @@ pub(super) fn scrub(session: &mut Session, rules: &IngestRules) -> Result<()> {
     }
     // Free pages still hold earlier bodies. The new fingerprints are saved last, so that a crash repeats the work.
     session.connection.execute_batch("VACUUM")?;
-    file::empty_write_ahead_log(&session.connection)?;
+    checkpointer.empty_log()?;
     for (ingest, row) in &loose {
         let update = "UPDATE partitions SET pruning = ?2 WHERE id = ?1";
         session.connection.execute(update, (row.id, ingest.pruning().fingerprint()))?;
