@@ -51,6 +51,11 @@ impl Condition {
         if let Test::OneOf { given, .. } = &self.test { Some(given) } else { None }
     }
 
+    /// The texts of which one must be present, when there is such a list.
+    pub fn required_values(&self) -> Option<&[String]> {
+        self.listed_values().filter(|_| !self.negated)
+    }
+
     /// Whether one value passes the test, before any negation.
     pub fn passes(&self, text: &str) -> bool {
         match &self.test {
@@ -118,6 +123,11 @@ impl FieldRequirement {
 
     pub(crate) fn matches(&self, subject: &Subject<'_>) -> bool {
         subject.test_field(&self.field, |values| self.holds(values))
+    }
+
+    /// As [`Condition::required_values`], for an object that has the field.
+    pub fn required_values(&self) -> Option<&[String]> {
+        self.condition.required_values()
     }
 
     /// `values` are all that an object has at [`FieldRequirement::field`].

@@ -9,6 +9,7 @@ use portolan_query::Search;
 use portolan_store::Store;
 use tokio::sync::mpsc;
 
+use super::routes::Routes;
 use super::selection::{Selection, Sides};
 
 /// A watch that falls further behind is dropped from the hub, and reads the log by itself until it is level.
@@ -25,6 +26,15 @@ struct State {
     /// Every change up to this one has been offered.
     position: Revision,
     subscribers: Vec<Subscriber>,
+    /// Made again when next needed, after the subscribers have changed.
+    routes: Option<Routes>,
+}
+
+impl State {
+    fn subscribers_mut(&mut self) -> &mut Vec<Subscriber> {
+        self.routes = None;
+        &mut self.subscribers
+    }
 }
 
 struct Subscriber {
@@ -42,7 +52,7 @@ impl Hub {
         let (queue, changes) = mpsc::channel(QUEUE);
         let mut state = self.state.lock();
         self.skip_ahead_if_idle(&mut state);
-        state.subscribers.push(Subscriber { selection, queue });
+        state.subscribers_mut().push(Subscriber { selection, queue });
         (state.position, changes)
     }
 
@@ -78,7 +88,7 @@ impl Hub {
                 }
                 Err(_) => {
                     // Each watch then reads the log by itself, and tells its client of the error if it lasts.
-                    self.state.lock().subscribers.clear();
+                    self.state.lock().subscribers_mut().clear();
                     tokio::time::sleep(Duration::from_millis(100)).await;
                 }
             }
@@ -86,7 +96,9 @@ impl Hub {
     }
 
     fn skip_ahead_if_idle(&self, state: &mut State) -> bool {
-        state.subscribers.retain(|subscriber| !subscriber.queue.is_closed());
+        if state.subscribers.iter().any(|subscriber| subscriber.queue.is_closed()) {
+            state.subscribers_mut().retain(|subscriber| !subscriber.queue.is_closed());
+        }
         if state.subscribers.is_empty() {
             state.position = state.position.max(self.search.revision());
         }
@@ -102,9 +114,14 @@ impl Hub {
         let mut state = self.state.lock();
         if change.revision > state.position {
             let sides = Sides::of(change);
-            state
-                .subscribers
-                .retain(|each| !each.selection.may_concern(&sides) || each.queue.try_send(Arc::clone(change)).is_ok());
+            let State { subscribers, routes, .. } = &mut *state;
+            let routes = routes.get_or_insert_with(|| Routes::new(subscribers.iter().map(|each| &*each.selection)));
+            let mut behind = routes.candidates(sides.iter());
+            behind.retain(|index| {
+                let Subscriber { selection, queue } = &subscribers[*index];
+                selection.may_concern(&sides) && queue.try_send(Arc::clone(change)).is_err()
+            });
+            behind.into_iter().rev().for_each(|index| _ = state.subscribers_mut().swap_remove(index));
             state.position = change.revision;
         }
     }

@@ -4,6 +4,7 @@
 
 mod events;
 mod hub;
+mod routes;
 mod selection;
 mod session;
 

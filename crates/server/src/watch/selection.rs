@@ -13,6 +13,10 @@ pub(super) struct Sides<'a> {
 }
 
 impl<'a> Sides<'a> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Subject<'a>> {
+        self.before.iter().chain(&self.after)
+    }
+
     pub(super) fn of(change: &'a Change) -> Self {
         let [before, after] = [&change.before, &change.after]
             .map(|side| side.as_ref().map(|object| Subject::new(&change.partition, object)));
