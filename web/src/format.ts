@@ -46,3 +46,8 @@ export function instant(at: string, now = Date.now()): string {
   const seconds = parts.map(([, count, unit]) => Number(count) * (UNITS.find(([name]) => name === unit)?.[1] ?? 1));
   return new Date(Math.max(0, now - 1000 * seconds.reduce((sum, each) => sum + each))).toISOString();
 }
+
+/** A regular expression that matches just this text, for the browser and for the server. */
+export function asPattern(literal: string): string {
+  return literal.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

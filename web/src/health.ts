@@ -1,5 +1,7 @@
 // What Kubernetes' conventions for `status` say is wrong with an object, of any kind.
 
+export type Tone = "ok" | "warn" | "bad" | "muted";
+
 export interface Symptom {
   /** Follows a count of objects: "3 not ready". */
   says: string;
@@ -24,7 +26,7 @@ export const SYMPTOMS: Symptom[] = [
 ];
 
 /** How to colour a condition. Most types are good when true, and those that name a trouble when false. */
-export function conditionTone(type: string, status: string): "ok" | "warn" | "bad" | "muted" {
+export function conditionTone(type: string, status: string): Tone {
   const trouble = /Pressure|Unavailable|Fail|Degraded|Stalled|Error|Problem/.test(type);
   const virtue = /Ready|Available|Progressing|Scheduled|Initialized|Healthy|Established|Accepted|Complete|Valid/.test(
     type,

@@ -1,4 +1,5 @@
-import { text } from "../format";
+import { asPattern, text } from "../format";
+import type { Tone } from "../health";
 
 export interface ColumnDefinition {
   name: string;
@@ -9,7 +10,7 @@ export interface ColumnDefinition {
 }
 
 /** By the words that Kubernetes' conventions use for states, in any kind. */
-export function tone(state: string): "ok" | "warn" | "bad" | "muted" | undefined {
+export function tone(state: string): Tone | undefined {
   if (/Err|Fail|BackOff|OOM|Not[A-Z]|Unhealthy|Degraded|Lost|Evicted|Unschedulable|Invalid/.test(state)) return "bad";
   if (/Pending|Unknown|Terminating|Creating|Init|Progressing|Suspended|Warning|OutOfSync/.test(state)) return "warn";
   if (/^(Running|Ready|Active|Bound|Available|Healthy|Synced)$/.test(state)) return "ok";
@@ -38,7 +39,7 @@ export function WrappingCell({ column, value }: { column: string; value: unknown
 
 /** Marks where some words are in a text, in any case. */
 export function Marked({ text, words }: { text: string; words: string[] }) {
-  const pattern = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|");
+  const pattern = words.map(asPattern).join("|");
   const parts = pattern ? text.split(new RegExp(`(${pattern})`, "i")) : [text];
   return <>{parts.map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part))}</>;
 }

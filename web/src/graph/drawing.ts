@@ -1,6 +1,6 @@
 // What a canvas draws, whether of objects or of types.
 
-export type Tone = "ok" | "warn" | "bad" | "muted";
+import type { Tone } from "../health";
 
 export interface Box {
   id: string;

@@ -4,6 +4,7 @@ import { type Answer, get, QUERY } from "../api/client";
 import { useCounts } from "../api/counts";
 import { type ObjectRef, typeName } from "../api/objects";
 import { useRequest } from "../api/use-request";
+import type { FieldChange } from "../changes/api";
 import { StatusSwitch, withStatus } from "../changes/status-switch";
 import { WrappingCell } from "../components/cell";
 import { Answered, Empty } from "../components/states";
@@ -14,16 +15,9 @@ import { Scrolling } from "./tables";
 
 const CLUSTERS_AT_FIRST = 3;
 
-interface Difference {
-  path: string;
-  old?: unknown;
-  new?: unknown;
-  redacted?: boolean;
-}
-
 interface Other {
   summary: Summary;
-  differences: Map<string, Difference>;
+  differences: Map<string, FieldChange>;
 }
 
 function namesakes(object: ObjectRef) {
@@ -42,7 +36,7 @@ async function compare(
     const sides = { fromCluster: object.cluster, toCluster: cluster, withStatus: status };
     const [summary, diff] = await Promise.all([
       get<Summary>(SUMMARIES, { ...params, clusters: cluster }, { signal }),
-      get<{ items: { fields: Difference[] }[] }>(`${QUERY}/diffs`, { ...params, ...sides }, { signal }),
+      get<{ items: { fields: FieldChange[] }[] }>(`${QUERY}/diffs`, { ...params, ...sides }, { signal }),
     ]);
     warnings.push(...diff.warnings);
     const fields = diff.data.items.flatMap((item) => item.fields);

@@ -3,7 +3,7 @@ import type { KubeObject, ObjectRef } from "../api/objects";
 import { useBrokenReferences, whatIsWrong } from "../api/references";
 import { WrappingCell } from "../components/cell";
 import { Icon } from "../components/icon";
-import { dateTime } from "../format";
+import { dateTime, text } from "../format";
 import { href, objectHref, objectInUrl } from "../router";
 import { requirement } from "../search/query";
 import { facts, type Summary } from "./summary";
@@ -119,15 +119,15 @@ function Metadata({ object, whole: { metadata } }: { object: ObjectRef; whole: K
           {annotations.length === 0 && <dd class="muted">None</dd>}
           {annotations.map(([key, value]) => (
             <dd key={key} class="annotation mono">
-              {value.length > LONG_ANNOTATION ? (
+              {text(value).length > LONG_ANNOTATION ? (
                 <details>
                   <summary class="muted">{key}</summary>
-                  {value}
+                  {text(value)}
                 </details>
               ) : (
                 <>
                   <div class="muted">{key}</div>
-                  {value}
+                  {text(value)}
                 </>
               )}
             </dd>

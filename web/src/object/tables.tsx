@@ -15,7 +15,7 @@ interface Props {
   footer?: ComponentChildren;
 }
 
-export function TableCard({ title, count, headings, rows, footer }: Props) {
+function TableCard({ title, count, headings, rows, footer }: Props) {
   const heading = (
     <>
       {title} <span class="badge muted">{number(count ?? rows.length)}</span>

@@ -17,7 +17,10 @@ function customColumns(fields: string[]): string {
   const column = (heading: string, field: string) => `${heading}:${parsePath(field).map(jsonPathStep).join("")}`;
   return [
     column("CLUSTER", `metadata.annotations['${CLUSTER_ANNOTATION}']`),
-    ...["namespace", "name", ...fields].map((field) => column(lastKey(field).toUpperCase().replace(/\W/g, "-"), field)),
+    // The cluster has its column, and no field holds the group, the version or the resource alone.
+    ...["namespace", "name", ...fields]
+      .filter((field) => !["cluster", "group", "version", "resource"].includes(field))
+      .map((field) => column(lastKey(field).toUpperCase().replace(/\W/g, "-"), field)),
   ].join();
 }
 

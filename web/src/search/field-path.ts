@@ -46,7 +46,7 @@ export function lastKey(field: string): string {
 function bracket(source: string): Step {
   if (source === "" || source === "*") return { is: "all" };
   if (/^-?\d+$/.test(source)) return { is: "index", index: Number(source) };
-  const [, path, operator, value = ""] = /^\?\s*\(\s*@(.*?)\s*(?:([=!]=)\s*(.*?)\s*)?\)$/s.exec(source) ?? [];
+  const [, path, operator, value = ""] = /^\?\s*\(\s*@(.*?)\s*(?:(!=|==?)\s*(.*?)\s*)?\)$/s.exec(source) ?? [];
   if (path === undefined) return { is: "member", key: unquote(source) };
   return { is: "filter", source, path: parsePath(path), operator, value: unquote(value) };
 }
@@ -71,12 +71,12 @@ function follow(value: unknown, step: Step): unknown[] {
       return (Array.isArray(value) ? children : []).filter((element) => {
         const found = valuesAt(element, step.path);
         if (!step.operator) return found.length > 0;
-        return found.some((each) => String(each) === step.value) === (step.operator === "==");
+        return found.some((each) => String(each) === step.value) === (step.operator !== "!=");
       });
   }
 }
 
-export function valuesAt(root: unknown, steps: Step[]): unknown[] {
+function valuesAt(root: unknown, steps: Step[]): unknown[] {
   const reached = steps.reduce((values, step) => values.flatMap((value) => follow(value, step)), [root]);
   return reached.filter((value) => value !== null && value !== undefined);
 }

@@ -80,7 +80,7 @@ export function isPath(key: string): boolean {
 }
 
 /** Takes kubectl's names: `pods`, `Pod`, `po`, `deployments.apps`. */
-export function findType(types: ResourceType[], name: string): ResourceType | undefined {
+function findType(types: ResourceType[], name: string): ResourceType | undefined {
   const [alias = "", ...group] = name.toLowerCase().split(".");
   const inGroup = (type: ResourceType) => group.length === 0 || groupOf(type.apiVersion) === group.join(".");
   return types.find((type) => type.aliases.includes(alias) && inGroup(type));

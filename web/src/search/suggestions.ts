@@ -7,7 +7,7 @@ import { COUNTS, type Counts, useCounts } from "../api/counts";
 import type { ResourceType } from "../api/discovery";
 import { groupOf, type KubeObject, type List } from "../api/objects";
 import { useRequest } from "../api/use-request";
-import { number } from "../format";
+import { asPattern, number } from "../format";
 import { rank, type Slot, type Suggestion } from "./completion";
 import { pathsOf } from "./field-path";
 import { isPath, LISTS, nameOfType, parseQuery, quote, searchParams, withList } from "./query";
@@ -69,7 +69,7 @@ function valuesQuestion(params: ReturnType<typeof searchParams>, field: string, 
   if (!typed || field === "cluster") return question;
   if (field === "name") return { ...question, fuzzyName: typed };
   const path = field === "namespace" ? "metadata.namespace" : field.replace(/^label:(.*)/, "metadata.labels['$1']");
-  const holds = `${path}=~${quote(`(?i)${typed.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&")}`)}`;
+  const holds = `${path}=~${quote(`(?i)${asPattern(typed)}`)}`;
   return { ...question, fieldSelector: [params.fieldSelector, holds].filter(Boolean).join() };
 }
 
