@@ -19,10 +19,10 @@ pub(super) fn apply(tables: &mut Tables<'_>, batch: Vec<&Write>) -> Result<Commi
     let database = tables.database;
     tables.partitions.refresh(database);
     tables.bodies.refresh(database);
-    let first_revision = log::current_revision(database)?;
+    let (first_revision, now) = log::next_place(database)?;
     let mut applying = Applying {
         tables,
-        now: Timestamp::now(),
+        now,
         logged_bytes: 0,
         commit: Commit { revision: first_revision, updates: Vec::with_capacity(batch.len()) },
         edits: Vec::new(),

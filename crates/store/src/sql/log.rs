@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use portolan_model::{Change, ObjectKey, Origin, Partition, Revision};
 
 use super::bodies::Packed;
@@ -92,6 +92,18 @@ impl Entry {
 
 pub(crate) fn current_revision(database: &dyn Connection) -> Result<Revision> {
     database.scalar("SELECT revision FROM portolan", &[])
+}
+
+/// The revision that new entries follow, and the time to give them. Needs the write lock.
+///
+/// Times must rise with revisions, though processes' clocks differ a little. A clock that was far ahead is not followed,
+/// or it would date every entry until its own time came.
+pub(super) fn next_place(database: &dyn Connection) -> Result<(Revision, Timestamp)> {
+    const MOST_SKEW: SignedDuration = SignedDuration::from_mins(1);
+    let select = "SELECT revision, (SELECT time FROM changes ORDER BY revision DESC LIMIT 1) FROM portolan";
+    let (revision, last) = database.one(select, &[], |row| Ok((row.get(0)?, row.get::<Option<i64>>(1)?)))?;
+    let (now, last) = (Timestamp::now(), last.and_then(|last| Timestamp::from_microsecond(last).ok()));
+    Ok((revision, last.filter(|last| last.duration_since(now) <= MOST_SKEW).map_or(now, |last| last.max(now))))
 }
 
 /// A restored backup must not issue the revisions that its lost future did.

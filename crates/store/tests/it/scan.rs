@@ -148,3 +148,20 @@ fn following_from_a_pruned_place_fails() {
         assert!(matches!(store.scan(forward).await, Err(StoreError::RevisionGone(_))));
     });
 }
+
+#[test]
+fn times_rise_with_revisions_unless_a_clock_was_far_ahead() {
+    on_each_back_end(async |place| {
+        let (store, maps) = (&*place.open().await, Kind::new("east", "ConfigMap"));
+        commit(store, maps.declare()).await;
+        commit(store, [maps.put("a/x", "first")]).await;
+        for (seconds_ahead, is_followed) in [(50, true), (86_400, false)] {
+            place.age_log(jiff::SignedDuration::from_secs(-seconds_ahead));
+            commit(store, [maps.put("a/x", &seconds_ahead.to_string())]).await;
+            let mut entries = scan_all(store, everything()).await;
+            entries.sort_by_key(|entry| entry.change.revision);
+            let [.., earlier, later] = &entries[..] else { panic!("two entries were logged") };
+            assert_eq!(later.time >= earlier.time, is_followed);
+        }
+    });
+}
