@@ -52,6 +52,17 @@ fn tls_is_verified_as_far_as_the_address_asks() {
 
 #[test]
 #[ignore = "needs database servers"]
+fn a_role_that_may_not_make_tables_is_told_so() {
+    on_each_server(async |place| {
+        let Place::Server(server, url) = &place else { unreachable!() };
+        let error = refusal(&server.create_role(url).1).await;
+        let cause = if url.starts_with("postgres") { "must own the database" } else { "Access denied" };
+        assert!(error.contains(cause), "{error}");
+    });
+}
+
+#[test]
+#[ignore = "needs database servers"]
 fn what_is_not_ours_or_is_newer_is_refused_untouched() {
     on_each_server(async |place| {
         place.run("CREATE TABLE invoices (id int)");

@@ -11,6 +11,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use futures_util::FutureExt;
 use tokio::runtime::Handle;
+use tokio_postgres::error::SqlState;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Config, Statement, config};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -87,7 +88,8 @@ fn describe(error: &tokio_postgres::Error) -> String {
 
 impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
-        Self::Database(describe(&error))
+        let denied = error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE);
+        Self::Database(describe(&error) + if denied { "; the role in --storage must own the database" } else { "" })
     }
 }
 
