@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use data_encoding::HEXLOWER;
 use flate2::{Compression, write::GzEncoder};
 use ring::digest::{SHA256, digest};
 use serde::Deserialize;
@@ -39,7 +40,7 @@ pub(crate) fn run() -> Result<()> {
     }
     archive.into_inner()?.finish()?;
 
-    let sum: String = digest(&SHA256, &fs::read(&path)?).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+    let sum = HEXLOWER.encode(digest(&SHA256, &fs::read(&path)?).as_ref());
     fs::write(folder.join(format!("{name}.tar.gz.sha256")), format!("{sum}  {name}.tar.gz\n"))?;
     println!("{}", path.display());
     Ok(())

@@ -23,6 +23,10 @@ pub enum Verb {
 impl Verb {
     pub const ALL: [Self; 3] = [Self::Get, Self::List, Self::Watch];
 
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|verb| verb.as_str() == word)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Get => "get",

@@ -91,8 +91,7 @@ impl Loader {
 }
 
 fn is_live(shared: &Shared, cluster: &ClusterName) -> bool {
-    use portolan_model::ClusterOrigin::{Api, Flag};
-    shared.status.read(|clusters| clusters.get(cluster).is_some_and(|status| matches!(status.origin, Flag | Api)))
+    shared.status.read(|clusters| clusters.get(cluster).is_some_and(|status| status.origin.is_live()))
 }
 
 impl Sources {

@@ -10,13 +10,14 @@ use std::time::Duration;
 use futures_util::TryStreamExt;
 use kube::Client;
 use kube::core::WatchEvent;
+use portolan_scheme::validation::metadata;
 use serde_json::Value;
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 use tracing::warn;
 
-use crate::requests::{self, Failure, metadata};
+use crate::requests::{self, Failure};
 
 /// Then the collection is listed again, which also bounds how long a dead connection goes unnoticed.
 const WATCH_TERM: Duration = Duration::from_secs(240);
@@ -83,15 +84,15 @@ async fn list_and_watch(client: &Client, path: &str, report: &watch::Sender<Read
     let (mut list, mut items) = (requests::get(client, path).await?, Vec::new());
     loop {
         items.extend(take_items(&mut list)?);
-        match metadata(&list, "continue") {
+        match metadata::text(&list, "continue") {
             "" => break,
             token => {
                 list = requests::get(client, &format!("{path}{joint}continue={}", requests::encoded(token))).await?
             }
         }
     }
-    let is_stored = |object: &Value| !metadata(object, "uid").is_empty();
-    let key = |object: &Value| match ["namespace", "name"].map(|member| metadata(object, member)) {
+    let is_stored = |object: &Value| !metadata::text(object, "uid").is_empty();
+    let key = |object: &Value| match ["namespace", "name"].map(|member| metadata::text(object, member)) {
         [namespace, name] if namespace.is_empty() || path.contains("/namespaces/") => name.to_owned(),
         [namespace, name] => format!("{namespace}/{name}"),
     };
@@ -101,7 +102,7 @@ async fn list_and_watch(client: &Client, path: &str, report: &watch::Sender<Read
         failure: None,
     });
 
-    let version = metadata(&list, "resourceVersion");
+    let version = metadata::text(&list, "resourceVersion");
     let url = format!("{path}{joint}watch=true&resourceVersion={version}&timeoutSeconds={}", WATCH_TERM.as_secs());
     let request = http::Request::get(url).body(Vec::new()).map_err(Failure::other)?;
     let watching = async {

@@ -8,6 +8,7 @@ use http::header::CONTENT_TYPE;
 use http::{Method, Request};
 use kube::Client;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use portolan_scheme::validation::metadata;
 use serde_json::{Value, json};
 
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -78,7 +79,8 @@ pub(crate) async fn merge(client: &Client, path: &str, patch: &Value) -> Result<
 
 /// Only if it is still as `object` has it.
 pub(crate) async fn delete(client: &Client, path: &str, object: &Value) -> Result<Value, Failure> {
-    let unchanged = json!({"uid": metadata(object, "uid"), "resourceVersion": metadata(object, "resourceVersion")});
+    let unchanged =
+        json!({"uid": metadata::text(object, "uid"), "resourceVersion": metadata::text(object, "resourceVersion")});
     send(client, Method::DELETE, path, "application/json", Some(&json!({"preconditions": unchanged}))).await
 }
 
@@ -88,7 +90,8 @@ pub(crate) async fn set_finalizers(
     object: &Value,
     finalizers: &[&str],
 ) -> Result<Value, Failure> {
-    let patch = json!({"metadata": {"resourceVersion": metadata(object, "resourceVersion"), "finalizers": finalizers}});
+    let patch =
+        json!({"metadata": {"resourceVersion": metadata::text(object, "resourceVersion"), "finalizers": finalizers}});
     merge(client, path, &patch).await
 }
 
@@ -103,15 +106,6 @@ async fn send(client: &Client, method: Method, path: &str, form: &str, body: Opt
     let request = request.body(body.map(Value::to_string).unwrap_or_default().into_bytes()).map_err(Failure::other)?;
     let answer = tokio::time::timeout(DEADLINE, client.request(request)).await;
     Ok(answer.map_err(|_| Failure::other(format!("there was no answer in {DEADLINE:?}")))??)
-}
-
-/// Empty where the object has no such text.
-pub(crate) fn metadata<'a>(object: &'a Value, member: &str) -> &'a str {
-    object["metadata"][member].as_str().unwrap_or_default()
-}
-
-pub(crate) fn finalizers(object: &Value) -> Vec<&str> {
-    object["metadata"]["finalizers"].as_array().into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
 /// Kubernetes allows line breaks in base64.

@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use portolan_model::{GroupResource, ResourceType, guess_plural};
+use portolan_model::{GroupResource, ResourceType, guess_plural, split_api_version};
 use portolan_scheme::Scheme;
 use portolan_scheme::kinds::resource_descriptor::{DescribedType, TypeRef, TypeScope};
 
@@ -64,7 +64,7 @@ impl Types {
 
     /// A type that is only mentioned has its plural and its scope guessed.
     pub(crate) fn add_mentioned(&mut self, mention: &TypeRef) -> TypeId {
-        let (group, version) = mention.api_version.rsplit_once('/').unwrap_or(("", &mention.api_version));
+        let (group, version) = split_api_version(&mention.api_version);
         let resource = match mention.resource.as_str() {
             "" => guess_plural(&mention.kind.to_ascii_lowercase()),
             given => given.to_ascii_lowercase(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use jiff::{RoundMode, Timestamp, TimestampRound, Unit};
-use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus};
+use portolan_model::{ClusterName, ClusterState, ClusterStatus, FleetStatus};
 use portolan_query::{NameSet, Scope};
 use portolan_store::{Store, StoreError, Tenure};
 
@@ -156,7 +156,7 @@ impl Coverage {
 
 /// A dump is never watched, so it has no gaps: it changes when it is loaded.
 fn open_gap(cluster: &ClusterName, status: &ClusterStatus) -> Option<Gap> {
-    let from = status.current_at.filter(|_| matches!(status.origin, ClusterOrigin::Flag | ClusterOrigin::Api))?;
+    let from = status.current_at.filter(|_| status.origin.is_live())?;
     let reason = match &status.state {
         ClusterState::Ready => return None,
         ClusterState::Down { reason } => reason,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
-use portolan_model::{Codec, Object, ObjectKey, Partition, Revision};
+use portolan_model::{Codec, Object, ObjectKey, Partition, Revision, split_api_version};
 use portolan_query::{Field, PositionRef, Query, Reading, SearchError, SortValue, Value};
 
 /// A row's place in its table. Slots are reused, which keeps bitmaps dense.
@@ -46,7 +46,7 @@ impl Row {
             Field::Namespace => self.key.namespace.clone(),
             Field::Name => self.key.name.clone(),
             Field::Group => self.partition.resource.group().into(),
-            Field::Version => self.format.api_version.rsplit('/').next().unwrap_or_default().into(),
+            Field::Version => split_api_version(&self.format.api_version).1.into(),
             Field::Resource => self.partition.resource.resource().into(),
             Field::Kind => self.format.kind.clone(),
             Field::CreatedAt => return Some(self.created_at.map(|second| Value::Text(second.to_compact_string()))),

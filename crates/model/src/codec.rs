@@ -53,6 +53,11 @@ impl Codec {
         })
     }
 
+    /// Read from the header alone.
+    pub fn body_length(packed: &[u8]) -> Option<usize> {
+        Some(u32::try_from(zstd_safe::get_frame_content_size(packed).ok()??).ok()? as usize)
+    }
+
     /// How `body` differs from `base`, which serves as its dictionary.
     pub fn difference(body: &str, base: &str) -> Box<[u8]> {
         compress_with(body, |context, out| context.compress_using_dict(out, body.as_bytes(), base.as_bytes(), LEVEL))
@@ -81,8 +86,7 @@ fn decompress_with(
     packed: &[u8],
     decompress: impl FnOnce(&mut DCtx<'static>, &mut Vec<u8>) -> SafeResult,
 ) -> Result<String, CodecError> {
-    let length = zstd_safe::get_frame_content_size(packed).ok().flatten().and_then(|size| u32::try_from(size).ok());
-    let mut body = Vec::with_capacity(length.ok_or(CodecError("its header is damaged"))? as usize);
+    let mut body = Vec::with_capacity(Codec::body_length(packed).ok_or(CodecError("its header is damaged"))?);
     DECOMPRESSOR
         .with_borrow_mut(|context| decompress(context, &mut body))
         .map_err(|code| CodecError(zstd_safe::get_error_name(code)))?;

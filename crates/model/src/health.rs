@@ -21,6 +21,11 @@ pub enum ClusterOrigin {
 impl ClusterOrigin {
     pub const ALL: [Self; 4] = [Self::Flag, Self::Snapshot, Self::Demo, Self::Api];
 
+    /// Whether the cluster is watched, and not read from a dump.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Flag | Self::Api)
+    }
+
     /// The word that the store and the API use.
     pub fn as_str(self) -> &'static str {
         match self {

@@ -9,6 +9,7 @@ mod health;
 mod ingest;
 pub mod json;
 mod jsonpath;
+mod label_selector;
 mod managers;
 mod names;
 mod object;
@@ -19,10 +20,14 @@ pub use change::{Change, Commit, Origin, Revision, Update};
 pub use codec::{Codec, CodecError};
 pub use field_path::{FieldPath, Scanner, SyntaxError};
 pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus, Validation};
-pub use ingest::{HASH_ANNOTATION, Ingest, IngestError, IngestRules, Pruning, RedactedPath};
+pub use ingest::{HASH_ANNOTATION, Ingest, IngestError, IngestRules, LAST_APPLIED_ANNOTATION, Pruning, RedactedPath};
 pub use json::Json;
 pub use jsonpath::{JsonPath, JsonPathError};
-pub use names::{ClusterName, GroupResource, InvalidClusterName, ObjectKey, Partition, SourceVersion};
-pub use object::{CLUSTER_ANNOTATION, Object, controller_uid, labels_of};
+pub use label_selector::LabelSelector;
+pub use names::{
+    ClusterName, GroupResource, InvalidClusterName, ObjectKey, Partition, SourceVersion, is_dns_label,
+    is_dns_subdomain, is_label_name, split_api_version,
+};
+pub use object::{CLUSTER_ANNOTATION, Object, controller_uid, label_text, labels_of};
 pub use quantity::Quantity;
 pub use resource_type::{PrinterColumn, ResourceType, compare_versions, guess_plural};

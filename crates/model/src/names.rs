@@ -7,6 +7,34 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+/// The form of most objects' names.
+pub fn is_dns_subdomain(text: &str) -> bool {
+    let plain = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
+    let is_valid = |part: &str| {
+        part.starts_with(plain) && part.ends_with(plain) && part.chars().all(|each| plain(each) || each == '-')
+    };
+    text.len() <= 253 && text.split('.').all(is_valid)
+}
+
+/// The form of a Namespace's or a Service's name.
+pub fn is_dns_label(text: &str) -> bool {
+    text.len() <= 63 && !text.contains('.') && is_dns_subdomain(text)
+}
+
+/// The form of a label's value, and of its key after any prefix.
+pub fn is_label_name(text: &str) -> bool {
+    let plain = |character: char| character.is_ascii_alphanumeric();
+    text.len() <= 63
+        && text.starts_with(plain)
+        && text.ends_with(plain)
+        && text.chars().all(|each| plain(each) || "-_.".contains(each))
+}
+
+/// The group, which is empty for the core one, and the version.
+pub fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
 /// A cluster's name: a DNS subdomain, so that it fits in a URL path and an object name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClusterName(Arc<str>);
@@ -20,15 +48,7 @@ pub struct InvalidClusterName(String);
 
 impl ClusterName {
     pub fn new(name: &str) -> Result<Self, InvalidClusterName> {
-        let plain = |character: char| character.is_ascii_lowercase() || character.is_ascii_digit();
-        let valid_label = |label: &str| {
-            label.starts_with(plain) && label.ends_with(plain) && label.chars().all(|each| plain(each) || each == '-')
-        };
-        if name.len() <= 253 && name.split('.').all(valid_label) {
-            Ok(Self(name.into()))
-        } else {
-            Err(InvalidClusterName(name.to_owned()))
-        }
+        if is_dns_subdomain(name) { Ok(Self(name.into())) } else { Err(InvalidClusterName(name.to_owned())) }
     }
 }
 

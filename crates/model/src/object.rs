@@ -97,8 +97,13 @@ impl Object {
 }
 
 /// A value that a hand-written file left unquoted counts as its text, and a null as empty.
+#[inline]
+pub fn label_text(value: Json<'_>) -> Cow<'_, str> {
+    if value.is_null() { Cow::Borrowed("") } else { value.text() }
+}
+
 pub fn labels_of(labels: Json<'_>) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
-    labels.members().map(|(key, value)| (key, if value.is_null() { Cow::Borrowed("") } else { value.text() }))
+    labels.members().map(|(key, value)| (key, label_text(value)))
 }
 
 /// Empty when no owner is a controller.

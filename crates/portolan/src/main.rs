@@ -1,10 +1,13 @@
 //! The `portolan` command.
 
 mod client;
+mod cluster;
 mod contexts;
 mod data_dir;
+mod flag_values;
 mod logging;
 mod operator;
+mod process;
 mod serve;
 mod settings;
 mod terminal;

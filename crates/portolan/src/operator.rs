@@ -4,20 +4,25 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
-use kube::Config;
 use portolan_operator::Operator;
-use portolan_sync::client_config;
+
 use tokio::net::TcpListener;
 
 use crate::client::{self, ManifestArguments};
+use crate::cluster;
+use crate::flag_values::{dns_label, duration};
 use crate::logging::LogArguments;
-use crate::serve::{connect, dns_label, duration, frugal_runtime, stop_signal};
+use crate::process::{frugal_runtime, stop_signal};
+
+const EXAMPLES: &str = "  portolan operator crds | kubectl apply --server-side -f -
+  portolan operator --kubeconfig cluster.yaml
+  portolan operator --in-cluster --repository-kubeconfig templates.yaml";
 
 /// Keep Applications, Pipelines and Modules running in one cluster
 #[derive(clap::Args)]
-#[command(after_help = crate::settings::HELP)]
+#[command(after_help = client::help(EXAMPLES))]
 pub(crate) struct OperatorArguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -67,18 +72,18 @@ impl OperatorArguments {
         let stop = stop_signal()?;
         let lease_duration = self.lease_duration.unsigned_abs();
         ensure!((1..=3600).contains(&lease_duration.as_secs()), "--lease-duration must be between 1s and 1h");
-        let config = match (&self.kubeconfig, self.in_cluster) {
-            (Some(path), false) => client_config(path).await?,
-            (None, true) => Config::incluster().context("--in-cluster needs a Pod with a service account's token")?,
-            // It writes, so it never takes whichever context happens to be current.
-            _ => bail!("name the cluster to work in with either --kubeconfig FILE or --in-cluster"),
-        };
+        // It writes, so it never takes whichever context happens to be current.
+        ensure!(
+            self.kubeconfig.is_some() != self.in_cluster,
+            "name the cluster to work in with either --kubeconfig FILE or --in-cluster"
+        );
+        let client = cluster::reach(self.kubeconfig.as_deref(), "cluster").await?.client;
         let repository_client = match &self.repository_kubeconfig {
-            Some(path) => Some(connect(client_config(path).await?, "repository")?),
+            Some(path) => Some(cluster::reach(Some(path), "repository").await?.client),
             None => None,
         };
         let operator = Operator {
-            client: connect(config, "cluster")?,
+            client,
             repository_namespace: self.repository_namespace,
             repository_client,
             lease_namespace: self.lease_namespace,

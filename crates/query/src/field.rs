@@ -4,7 +4,7 @@ use std::fmt;
 
 use compact_str::{CompactString, ToCompactString};
 use portolan_model::json::JsonKind;
-use portolan_model::{FieldPath, Json, Object, Partition};
+use portolan_model::{FieldPath, Json, Object, Partition, split_api_version};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Field {
@@ -57,7 +57,7 @@ impl Field {
             Self::Namespace => object.key.namespace.clone(),
             Self::Name => object.key.name.clone(),
             Self::Group => partition.resource.group().into(),
-            Self::Version => object.api_version.rsplit('/').next().unwrap_or_default().into(),
+            Self::Version => split_api_version(&object.api_version).1.into(),
             Self::Resource => partition.resource.resource().into(),
             Self::Kind => object.json().get("kind").str_or_empty().into(),
             Self::CreatedAt => match object.created_at {

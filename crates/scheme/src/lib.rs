@@ -20,4 +20,4 @@ pub use meta::{ObjectMeta, TypeMeta};
 pub use pattern::{Fit, TypePattern, is_event_twin};
 pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version, View};
 pub use stored::Converter;
-pub use table::{Column, DescribedColumns, TablePrinter, age, spell_label_selector};
+pub use table::{Column, DescribedColumns, TablePrinter, age};

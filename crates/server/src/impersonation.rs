@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use http::HeaderMap;
 use percent_encoding::percent_decode_str;
+use portolan_model::{is_dns_label, is_dns_subdomain};
 
 use crate::Api;
 use crate::authentication::{ANONYMOUS, UNAUTHENTICATED, User};
 use crate::authorization::{Action, Need, authorize};
-use crate::control::is_subdomain;
+
 use crate::error::ApiError;
 
 /// The user that `headers` ask for, if `user` may be that one.
@@ -54,8 +55,7 @@ fn wanted(headers: &HeaderMap) -> Result<Option<User>, ApiError> {
 /// The namespace and the name.
 fn service_account(user: &str) -> Option<(&str, &str)> {
     let (namespace, name) = user.strip_prefix("system:serviceaccount:")?.split_once(':')?;
-    let is_label = namespace.len() <= 63 && !namespace.contains('.');
-    (is_label && is_subdomain(namespace) && is_subdomain(name)).then_some((namespace, name))
+    (is_dns_label(namespace) && is_dns_subdomain(name)).then_some((namespace, name))
 }
 
 /// Each part of the identity needs a permission of its own.

@@ -24,6 +24,7 @@ mod host;
 mod impersonation;
 mod listen;
 mod metrics;
+mod openapi;
 mod past;
 mod replica;
 mod reply;

@@ -13,7 +13,7 @@ use crate::authorization::ClusterView;
 use crate::error::ApiError;
 use crate::fairness::Share;
 use crate::fleet::where_sql::SqlCondition;
-use crate::reply::Warnings;
+use crate::reply::{Encoding, Warnings, negotiate};
 
 pub(crate) struct Call {
     pub(crate) method: Method,
@@ -62,6 +62,18 @@ impl Call {
             return Err(ApiError::method_not_allowed(format!("{what} cannot be watched; ask again instead")));
         }
         Ok(())
+    }
+
+    /// For an answer that has only its own form.
+    pub(crate) fn encoding(&self) -> Result<Encoding, ApiError> {
+        Ok(negotiate(&self.headers, &[])?.encoding)
+    }
+
+    /// For an answer that can only be read, has only its own form, and cannot be watched.
+    pub(crate) fn plain_read(&self, what: &str) -> Result<Encoding, ApiError> {
+        self.require_read()?;
+        self.refuse_watch(what)?;
+        self.encoding()
     }
 
     pub(crate) fn require_read(&self) -> Result<(), ApiError> {

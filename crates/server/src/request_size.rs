@@ -28,9 +28,10 @@ pub(crate) async fn read_body(body: &mut Incoming, limit: usize) -> Result<Bytes
     }
 }
 
-/// Reads what is left of a small body. Otherwise a refusal closes an HTTP/1.1 connection that its client goes on using.
+/// Reads and drops what is left of a body, for a moment. Otherwise a client that is still sending loses our refusal, or
+/// the HTTP/1.1 connection that it goes on using.
 pub(crate) async fn discard_body(mut body: Incoming) {
     if !body.is_end_stream() {
-        _ = tokio::time::timeout(Duration::from_secs(1), read_body(&mut body, 64 << 10)).await;
+        _ = tokio::time::timeout(Duration::from_secs(1), async { while let Some(Ok(_)) = body.frame().await {} }).await;
     }
 }

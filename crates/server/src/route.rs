@@ -10,6 +10,9 @@ use crate::fleet::related::Published;
 /// The fleet's API, under which `/clusters/NAME` is one cluster's.
 pub const FLEET_PATH: &str = "/apis/clusterpedia.io/v1beta1/resources";
 
+/// Of the searches that Clusterpedia does not have.
+pub(crate) const QUERY_API_VERSION: &str = "query.portolan.dev/v1alpha1";
+
 #[derive(Debug, PartialEq)]
 pub(crate) enum Route<'a> {
     Live,

@@ -15,8 +15,8 @@ mod source;
 pub use context::{ClusterLimits, SyncContext};
 pub use fleet::{Fleet, FleetError, Membership, Registration, SyncPlan};
 pub use kubeconfig::{
-    Access, Connection, ContextChoice, KubeconfigError, Trust, client_config, download, kubeconfig_sources, post_form,
+    Access, Connection, ContextChoice, KubeconfigError, Trust, download, kubeconfig_sources, post_form,
 };
-pub use live::{Chunks, ConnectionError, ServerConnection};
+pub use live::{Chunks, ClusterClient, ConnectionError, ServerConnection};
 pub use selection::{InvalidTypeName, TypeSelection};
 pub use source::Source;

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use portolan_model::Json;
+use portolan_model::json::JsonKind;
+use portolan_model::{Json, LabelSelector};
 use portolan_query::{Patterns, Types};
 
 use crate::Verb;
@@ -44,7 +45,8 @@ fn texts(list: Json<'_>) -> Vec<String> {
 
 struct Role {
     rules: Vec<Rule>,
-    labels: BTreeMap<String, String>,
+    /// As JSON.
+    labels: String,
     /// The JSON of its `clusterRoleSelectors`, if it has those and nothing has filled in its rules.
     selectors: Option<String>,
 }
@@ -59,7 +61,7 @@ impl Roles {
         let is_unfilled = rules.elements().next().is_none() && namespace.is_null();
         let role = Role {
             rules: rules.elements().filter_map(Rule::parse).collect(),
-            labels: labels.members().map(|(key, value)| (key.into_owned(), value.text().into_owned())).collect(),
+            labels: labels.raw().into(),
             selectors: aggregation.member("clusterRoleSelectors").filter(|_| is_unfilled).map(|each| each.raw().into()),
         };
         self.0.insert((namespace.str_or_empty().into_owned(), name.str_or_empty().into_owned()), role);
@@ -83,30 +85,14 @@ impl Roles {
         while let Some(key) = pending.pop() {
             let Some(selectors) = &self.0[key].selectors else { continue };
             for (key, role) in self.0.iter().take_while(|((namespace, _), _)| namespace.is_empty()) {
-                if Json::new(selectors).elements().any(|each| selects(each, &role.labels)) && reached.insert(key) {
+                let selects = |each: Json<'_>| {
+                    each.kind() == JsonKind::Object && LabelSelector::new(each).matches(Json::new(&role.labels))
+                };
+                if Json::new(selectors).elements().any(selects) && reached.insert(key) {
                     pending.push(key);
                 }
             }
         }
         reached.into_iter().flat_map(|key| self.0[key].rules.iter().cloned()).collect()
     }
-}
-
-fn selects(selector: Json<'_>, labels: &BTreeMap<String, String>) -> bool {
-    let holds = |expression: Json<'_>| {
-        let [key, operator, values] = expression.pick(["key", "operator", "values"]);
-        let value = labels.get(&*key.str_or_empty());
-        let is_listed = value.is_some_and(|value| texts(values).contains(value));
-        match &*operator.str_or_empty() {
-            "In" => is_listed,
-            "NotIn" => !is_listed,
-            "Exists" => value.is_some(),
-            "DoesNotExist" => value.is_none(),
-            _ => false,
-        }
-    };
-    let [wanted, expressions] = selector.pick(["matchLabels", "matchExpressions"]);
-    selector.raw().starts_with('{')
-        && wanted.members().all(|(key, value)| labels.get(&*key).is_some_and(|label| *label == value.text()))
-        && expressions.elements().all(holds)
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use kube::Client;
 use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, Validation};
 use portolan_scheme::kinds::{ClusterSyncResourcesSpec, PediaCluster, PediaClusterSpec, PediaClusterStatus};
+use portolan_scheme::validation::metadata;
 use portolan_sync::{Access, Connection, Fleet, FleetError, Registration, SyncPlan, Trust, TypeSelection};
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,7 +17,6 @@ use tracing::warn;
 
 use self::access::Secrets;
 use self::report::Reporter;
-use crate::requests::metadata;
 use crate::{Mirror, Reading};
 
 const API: &str = "/apis/cluster.clusterpedia.io/v1alpha2";
@@ -112,16 +112,17 @@ impl ClusterController {
         let Some(objects) = reading.objects else { return Ok(()) };
         let objects: Vec<_> =
             objects.iter().filter_map(|(name, object)| Some((ClusterName::new(name).ok()?, object))).collect();
-        let is_deleted = |object: &Value| !metadata(object, "deletionTimestamp").is_empty();
-        let present = objects.iter().filter(|(_, object)| !is_deleted(object)).map(|(name, _)| name.clone()).collect();
+
+        let present =
+            objects.iter().filter(|(_, object)| !metadata::is_deleted(object)).map(|(name, _)| name.clone()).collect();
         self.fleet.unregister_all_but(self.home_name(), &present).await?;
 
-        let uids: BTreeSet<_> = objects.iter().map(|(_, object)| metadata(object, "uid")).collect();
+        let uids: BTreeSet<_> = objects.iter().map(|(_, object)| metadata::text(object, "uid")).collect();
         tracked.retain(|uid, _| uids.contains(uid.as_str()));
         let mut reports = Vec::new();
         for (name, object) in objects {
-            let tracked = tracked.entry(metadata(object, "uid").to_owned()).or_default();
-            if is_deleted(object) {
+            let tracked = tracked.entry(metadata::text(object, "uid").to_owned()).or_default();
+            if metadata::is_deleted(object) {
                 // On a shared store, its objects stay until their holder has let go.
                 let is_left =
                     |it: &ClusterStatus| it.origin == ClusterOrigin::Api && it.state != ClusterState::Detached;
@@ -134,7 +135,7 @@ impl ClusterController {
         }
         // Last, so that a slow home holds up no sync. While it cannot be read, it is not written to either.
         for (object, status) in reports.into_iter().filter(|_| reading.failure.is_none() && !self.observe_only) {
-            let reporter = &mut tracked.entry(metadata(object, "uid").to_owned()).or_default().reporter;
+            let reporter = &mut tracked.entry(metadata::text(object, "uid").to_owned()).or_default().reporter;
             match status {
                 Some(status) => reporter.report(&self.client, object, status).await,
                 None => reporter.release(&self.client, object).await,

@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use kube::Client;
 use portolan_scheme::kinds::{PediaCluster, PediaClusterStatus};
+use portolan_scheme::validation::metadata;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::warn;
 
 use super::API;
-use crate::requests::{self, Failure, finalizers, metadata, set_finalizers};
+use crate::requests::{self, Failure, set_finalizers};
 
 /// A first sync changes the status with every type.
 const AFTER_WRITING: Duration = Duration::from_millis(500);
@@ -35,7 +36,7 @@ impl Reporter {
         if !self.is_due(object) {
             return;
         }
-        let (mut finalizers, mut updated) = (finalizers(object), None);
+        let (mut finalizers, mut updated) = (Vec::from_iter(metadata::finalizers(object)), None);
         if !finalizers.contains(&PediaCluster::FINALIZER) {
             finalizers.push(PediaCluster::FINALIZER);
             updated = self.note(object, "finalizer", set_finalizers(client, &path(object), object, &finalizers).await);
@@ -56,7 +57,7 @@ impl Reporter {
 
     /// Lets the deletion finish.
     pub(super) async fn release(&mut self, client: &Client, object: &Value) {
-        let mut finalizers = finalizers(object);
+        let mut finalizers = Vec::from_iter(metadata::finalizers(object));
         if self.is_due(object) && finalizers.contains(&PediaCluster::FINALIZER) {
             finalizers.retain(|finalizer| *finalizer != PediaCluster::FINALIZER);
             self.note(object, "finalizer", set_finalizers(client, &path(object), object, &finalizers).await);
@@ -65,21 +66,21 @@ impl Reporter {
 
     fn is_due(&self, object: &Value) -> bool {
         self.quiet_until.is_none_or(|until| Instant::now() >= until)
-            && self.replaced.as_deref() != Some(metadata(object, "resourceVersion"))
+            && self.replaced.as_deref() != Some(metadata::text(object, "resourceVersion"))
     }
 
     fn note(&mut self, object: &Value, part: &str, outcome: Result<Value, Failure>) -> Option<Value> {
         let pause = match &outcome {
             Ok(stored) => {
-                let version = metadata(object, "resourceVersion");
-                self.replaced = (metadata(stored, "resourceVersion") != version).then(|| version.to_owned());
+                let version = metadata::text(object, "resourceVersion");
+                self.replaced = (metadata::text(stored, "resourceVersion") != version).then(|| version.to_owned());
                 AFTER_WRITING
             }
             // Someone else wrote first, and the mirror is about to say so.
             Err(failure) if matches!(failure.code, Some(404 | 409)) => AFTER_WRITING,
             Err(failure) => {
                 if self.logged.replace(failure.to_string()) != self.logged {
-                    warn!("cannot write the {part} of the PediaCluster {}: {failure}", metadata(object, "name"));
+                    warn!("cannot write the {part} of the PediaCluster {}: {failure}", metadata::text(object, "name"));
                 }
                 AFTER_FAILING
             }
@@ -90,7 +91,7 @@ impl Reporter {
 }
 
 fn path(object: &Value) -> String {
-    format!("{API}/pediaclusters/{}", metadata(object, "name"))
+    format!("{API}/pediaclusters/{}", metadata::text(object, "name"))
 }
 
 fn status_of(object: &Value) -> PediaClusterStatus {

@@ -7,11 +7,12 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use kube::Client;
+use portolan_scheme::validation::metadata;
 use portolan_server::AGGREGATED_APIS;
 use serde_json::{Value, json};
 use tracing::{info, warn};
 
-use crate::requests::{self, Failure, metadata};
+use crate::requests::{self, Failure};
 
 const OWNER_LABEL: &str = "app.kubernetes.io/managed-by";
 const OWNER: &str = "portolan";
@@ -65,7 +66,8 @@ impl HostSetup {
             let (mut refused, mut problems, mut saying) = (Vec::new(), Vec::new(), BTreeSet::new());
             let mut is_news = |message: &str| saying.insert(message.to_owned()) && !said.contains(message);
             for (collection, object) in &wanted {
-                let what = format!("the {} {}", object["kind"].as_str().unwrap_or_default(), metadata(object, "name"));
+                let what =
+                    format!("the {} {}", object["kind"].as_str().unwrap_or_default(), metadata::text(object, "name"));
                 problems.push(match self.ensure(collection, object).await {
                     Ok(Outcome::InPlace) => continue,
                     Ok(Outcome::Written) => {
@@ -157,7 +159,7 @@ impl HostSetup {
         {
             return Ok(Outcome::Unwanted(target));
         }
-        let path = format!("{collection}/{}", metadata(wanted, "name"));
+        let path = format!("{collection}/{}", metadata::text(wanted, "name"));
         match requests::get(&self.client, &path).await {
             Err(failure) if failure.code == Some(404) => {}
             Err(failure) => return Err(failure),

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use futures_util::future::select_all;
 use kube::Client;
-use portolan_model::ClusterName;
+use portolan_model::is_dns_label;
 use portolan_scheme::kinds::{HostObject, LifecycleReference, PediaClusterLifecycle, PediaClusterLifecycleSpec};
+use portolan_scheme::validation::metadata;
 use portolan_template::Template;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +16,7 @@ use tracing::info;
 use super::discovery::{describe, with_fields};
 use super::followed::{Followed, Sight};
 use super::manifest::Manifest;
-use super::ownership::{Owner, is_deleted, is_owned_by, policy_of, reference_to};
+use super::ownership::{Owner, is_owned_by, policy_of, reference_to};
 use super::status::{Conditions, Outcome, Setback};
 use super::{CLUSTERS, LIFECYCLES, Pace};
 use crate::Mirror;
@@ -60,14 +61,14 @@ impl LifecycleWorker {
         let Sight::Present(lifecycle) = self.lifecycle.read() else { return true };
         let (client, cluster, mut conditions) = (self.client.clone(), self.cluster.read(), Conditions::of(&lifecycle));
         let exists = match &cluster {
-            Sight::Present(cluster) => !is_deleted(cluster),
+            Sight::Present(cluster) => !metadata::is_deleted(cluster),
             Sight::Absent => false,
             Sight::NotYetRead | Sight::Unreadable(_) => conditions.was_true("Created"),
         };
         let (finalizer, reason) = (PediaClusterLifecycle::FINALIZER, if exists { NOT_PATCHED } else { NOT_CREATED });
         let owner = Owner { client: &client, collection: LIFECYCLES, object: &lifecycle, finalizer, reason };
         let mut references = Vec::new();
-        let outcome = if is_deleted(&lifecycle) {
+        let outcome = if metadata::is_deleted(&lifecycle) {
             owner.release(&with_fields(CLUSTERS, &[("metadata.name", &self.lifecycle.name)])).await
         } else {
             self.reconcile(&owner, &cluster, &mut references).await
@@ -115,7 +116,7 @@ impl LifecycleWorker {
             Sight::Unreadable(failure) => {
                 return Err(Setback::Problem(UNREADABLE, format!("the PediaClusters cannot be read: {failure}")));
             }
-            Sight::Present(cluster) if is_deleted(cluster) => {
+            Sight::Present(cluster) if metadata::is_deleted(cluster) => {
                 return Err(Setback::Problem(WAITING, "an earlier PediaCluster of this name is being deleted".into()));
             }
             Sight::Present(cluster) => {
@@ -174,7 +175,7 @@ fn locate(LifecycleReference { target, version }: &LifecycleReference, data: &Va
     };
     let namespace = render("namespaceTemplate", &target.namespace_template)?;
     let name = render("nameTemplate", &target.name_template)?;
-    if !namespace.is_empty() && ClusterName::new(&namespace).is_err() {
+    if !namespace.is_empty() && !is_dns_label(&namespace) {
         return Err(Setback::Problem(REASON, format!("{} does not give a namespace", field("namespaceTemplate"))));
     }
     if !(1..=253).contains(&name.len()) || name.contains(|each: char| each == '/' || each.is_control()) {

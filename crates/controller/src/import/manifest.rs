@@ -3,9 +3,10 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use portolan_scheme::kinds::PediaCluster;
+use portolan_scheme::validation::metadata;
 use serde_json::{Map, Value, json};
 
-use crate::requests::{decode, metadata};
+use crate::requests::decode;
 
 const CREDENTIALS: [&str; 4] = ["kubeconfig", "tokenData", "certData", "keyData"];
 
@@ -65,7 +66,7 @@ impl Manifest {
             return Err("template: its output has no credentials, so the PediaCluster keeps those that it has".into());
         }
         let spec: Value = members().map(|member| (member, self.0["spec"][member].clone())).collect();
-        Ok(Some(json!({"metadata": {"resourceVersion": metadata(cluster, "resourceVersion")}, "spec": spec})))
+        Ok(Some(json!({"metadata": {"resourceVersion": metadata::text(cluster, "resourceVersion")}, "spec": spec})))
     }
 }
 

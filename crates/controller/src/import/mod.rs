@@ -21,6 +21,7 @@ use std::time::Duration;
 
 use kube::Client;
 use portolan_election::Election;
+use portolan_scheme::validation::metadata;
 use tokio::task::{AbortHandle, JoinSet};
 use tracing::{info, warn};
 
@@ -29,7 +30,7 @@ use self::lifecycle::LifecycleWorker;
 use self::policy::PolicyWorker;
 pub use self::selection::check_import_policy;
 use crate::Mirror;
-use crate::requests::{Failure, metadata};
+use crate::requests::Failure;
 
 const POLICIES: &str = "/apis/policy.clusterpedia.io/v1alpha1/clusterimportpolicies";
 const LIFECYCLES: &str = "/apis/policy.clusterpedia.io/v1alpha1/pediaclusterlifecycles";
@@ -47,7 +48,12 @@ pub struct Importer {
 impl Importer {
     /// Imports whenever it leads. It stands for election only once the host has something to act on.
     pub async fn run(self, stop: impl Future<Output = ()>) {
-        let explain = |error| Failure::from(error).to_string();
+        let explain = |error| match Failure::from(error) {
+            failure if failure.code == Some(403) => format!(
+                "{failure}; no cluster is imported without that right, which the chart grants with import.sources"
+            ),
+            failure => failure.to_string(),
+        };
         let mut election =
             Election::new(self.client.clone(), &self.lease_namespace, LEASE, self.lease_duration, explain);
         let (mut policies, mut lifecycles) = (self.mirror(POLICIES), self.mirror(LIFECYCLES));
@@ -101,7 +107,7 @@ async fn for_each<Work: Future<Output = ()> + Send + 'static>(mut mirror: Mirror
     loop {
         let mut earlier = std::mem::take(&mut by_uid);
         for (name, object) in mirror.read().objects.unwrap_or_default().iter() {
-            let uid = metadata(object, "uid");
+            let uid = metadata::text(object, "uid");
             // Only a panic finishes a task.
             let task = earlier.remove(uid).filter(|task| !task.is_finished());
             by_uid.insert(uid.into(), task.unwrap_or_else(|| tasks.spawn(work(Followed::new(mirror.clone(), name)))));

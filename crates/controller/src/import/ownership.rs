@@ -2,15 +2,12 @@
 
 use kube::Client;
 use portolan_scheme::kinds::ClusterImportPolicy;
+use portolan_scheme::validation::metadata;
 use serde_json::{Value, json};
 use tracing::info;
 
 use super::status::{Outcome, Setback};
-use crate::requests::{self, finalizers, metadata};
-
-pub(super) fn is_deleted(object: &Value) -> bool {
-    !metadata(object, "deletionTimestamp").is_empty()
-}
+use crate::requests;
 
 pub(super) fn owners(object: &Value) -> &[Value] {
     object["metadata"]["ownerReferences"].as_array().map_or(&[], Vec::as_slice)
@@ -33,7 +30,7 @@ pub(super) fn policy_of(lifecycle: &Value) -> Option<&str> {
 }
 
 pub(super) fn reference_to(owner: &Value) -> Value {
-    let [name, uid] = ["name", "uid"].map(|member| metadata(owner, member));
+    let [name, uid] = ["name", "uid"].map(|member| metadata::text(owner, member));
     json!({"apiVersion": owner["apiVersion"], "kind": owner["kind"], "name": name, "uid": uid})
 }
 
@@ -49,7 +46,7 @@ pub(super) struct Owner<'a> {
 
 impl Owner<'_> {
     pub(super) async fn hold(&self) -> Outcome {
-        let present = finalizers(self.object);
+        let present = Vec::from_iter(metadata::finalizers(self.object));
         if present.contains(&self.finalizer) {
             return Ok(());
         }
@@ -58,8 +55,7 @@ impl Owner<'_> {
 
     /// Deletes what it alone owns in the list at `dependents`, and lets its own deletion finish.
     pub(super) async fn release(&self, dependents: &str) -> Outcome {
-        let (ours, others): (Vec<_>, Vec<_>) =
-            finalizers(self.object).into_iter().partition(|it| *it == self.finalizer);
+        let (ours, others): (Vec<_>, Vec<_>) = metadata::finalizers(self.object).partition(|it| *it == self.finalizer);
         if ours.is_empty() {
             return Err(Setback::Stale);
         }
@@ -70,7 +66,10 @@ impl Owner<'_> {
             let list =
                 list.map_err(|failure| Setback::Problem(self.reason, format!("cannot list its own: {failure}")))?;
             for dependent in list["items"].as_array().into_iter().flatten() {
-                if is_owned_by(dependent, self.object) && owners(dependent).len() == 1 && !is_deleted(dependent) {
+                if is_owned_by(dependent, self.object)
+                    && owners(dependent).len() == 1
+                    && !metadata::is_deleted(dependent)
+                {
                     self.delete(dependents.split('?').next().unwrap_or_default(), dependent).await?;
                 }
             }
@@ -79,7 +78,7 @@ impl Owner<'_> {
     }
 
     pub(super) async fn delete(&self, collection: &str, dependent: &Value) -> Outcome {
-        let name = metadata(dependent, "name");
+        let name = metadata::text(dependent, "name");
         let what = format!("the {} {name}", dependent["kind"].as_str().unwrap_or_default());
         let outcome = requests::delete(self.client, &format!("{collection}/{name}"), dependent).await;
         outcome.map_err(|failure| Setback::of_write(self.reason, &format!("delete {what}"), &failure))?;
@@ -89,7 +88,7 @@ impl Owner<'_> {
 
     /// Success too leaves the object that we have out of date.
     async fn set_finalizers(&self, finalizers: &[&str]) -> Setback {
-        let path = format!("{}/{}", self.collection, metadata(self.object, "name"));
+        let path = format!("{}/{}", self.collection, metadata::text(self.object, "name"));
         match requests::set_finalizers(self.client, &path, self.object, finalizers).await {
             Ok(_) => Setback::Stale,
             Err(failure) => Setback::of_write(self.reason, "write its finalizer", &failure),

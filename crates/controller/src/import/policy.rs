@@ -8,6 +8,7 @@ use portolan_scheme::kinds::{
     ClusterImportPolicy, HostObject, LifecycleReference, PediaClusterLifecycle, PediaClusterLifecycleSpec,
     ReferenceTarget,
 };
+use portolan_scheme::validation::metadata;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::{block_in_place, yield_now};
@@ -15,13 +16,13 @@ use tokio::time::Instant;
 
 use super::discovery::{self, collection_path, describe, with_fields, with_parameter};
 use super::followed::{Followed, Sight};
-use super::ownership::{Owner, controller, is_deleted, is_owned_by, owners, policy_of, reference_to};
+use super::ownership::{Owner, controller, is_owned_by, owners, policy_of, reference_to};
 use super::selection::{Assignment, Choice, Invalid, Selector, assign, spec_of};
 use super::status::{Conditions, Outcome, Setback};
 use super::{LIFECYCLES, POLICIES, Pace};
 use crate::Mirror;
 use crate::mirror::Objects;
-use crate::requests::{self, metadata};
+use crate::requests;
 
 const FAILED: &str = "FailedReconcile";
 const MOST_PROBLEMS_SHOWN: usize = 5;
@@ -77,7 +78,7 @@ impl PolicyWorker {
         let (client, finalizer) = (&self.client, ClusterImportPolicy::FINALIZER);
         let owner = Owner { client, collection: POLICIES, object: &policy, finalizer, reason: FAILED };
         let mut conditions = Conditions::of(&policy);
-        let outcome = if is_deleted(&policy) {
+        let outcome = if metadata::is_deleted(&policy) {
             self.plan = None;
             owner.release(LIFECYCLES).await
         } else {
@@ -143,7 +144,7 @@ impl Plan {
         let sources_path = with_parameter(&all, "labelSelector", labels);
         let sources = earlier.filter(|plan| plan.sources_path == sources_path).map(|plan| plan.sources);
         let sources = sources.unwrap_or_else(|| {
-            let what = format!("the sources of the ClusterImportPolicy {}", metadata(policy, "name"));
+            let what = format!("the sources of the ClusterImportPolicy {}", metadata::text(policy, "name"));
             Mirror::start(client.clone(), with_parameter(&sources_path, "limit", "500"), what)
         });
         let source = HostObject { group, version: found.version, resource: found.resource, ..HostObject::default() };
@@ -185,7 +186,10 @@ impl Plan {
             return Err(Setback::Stale);
         }
         for (name, lifecycle) in lifecycles.iter() {
-            if !is_owned_by(lifecycle, policy.object) || is_deleted(lifecycle) || by_name.contains_key(&**name) {
+            if !is_owned_by(lifecycle, policy.object)
+                || metadata::is_deleted(lifecycle)
+                || by_name.contains_key(&**name)
+            {
                 continue;
             }
             // After a change of the sources' type, any troubled source may be the one that stands for this cluster.
@@ -210,7 +214,7 @@ impl Plan {
     async fn choose(&mut self, sources: &Objects) {
         let mut earlier = std::mem::take(&mut self.choices);
         for source in sources.values() {
-            let key = (metadata(source, "namespace").to_owned(), metadata(source, "name").to_owned());
+            let key = (metadata::text(source, "namespace").to_owned(), metadata::text(source, "name").to_owned());
             let choice = match earlier.remove(&key).filter(|(seen, _)| seen == source) {
                 Some((_, choice)) => choice,
                 None => {
@@ -248,7 +252,9 @@ impl Plan {
                 });
                 requests::create(policy.client, LIFECYCLES, &lifecycle).await
             }
-            Some(existing) if is_deleted(existing) => return refuse("is being deleted, and will be made again".into()),
+            Some(existing) if metadata::is_deleted(existing) => {
+                return refuse("is being deleted, and will be made again".into());
+            }
             Some(existing) => {
                 match controller(existing) {
                     Some(other) if policy_of(existing) != owner["name"].as_str() => {
@@ -261,7 +267,7 @@ impl Plan {
                 let others =
                     owners(existing).iter().filter(|each| each["controller"] != true && each["uid"] != owner["uid"]);
                 let owners: Vec<_> = others.chain([&owner]).collect();
-                let version = metadata(existing, "resourceVersion");
+                let version = metadata::text(existing, "resourceVersion");
                 let mut patch =
                     json!({"metadata": {"resourceVersion": version, "ownerReferences": owners}, "spec": spec});
                 // What a merge patch leaves out stays.
@@ -279,8 +285,8 @@ impl Plan {
             let list = requests::get(policy.client, &path).await.map_err(|failure| {
                 Setback::Problem(FAILED, format!("{} cannot be read: {failure}", describe(&self.source(&key))))
             })?;
-            let judged = self.choices.get(&key).map_or("", |(source, _)| metadata(source, "resourceVersion"));
-            if !list["items"].is_array() || metadata(&list["items"][0], "resourceVersion") != judged {
+            let judged = self.choices.get(&key).map_or("", |(source, _)| metadata::text(source, "resourceVersion"));
+            if !list["items"].is_array() || metadata::text(&list["items"][0], "resourceVersion") != judged {
                 return Err(Setback::Stale);
             }
         }

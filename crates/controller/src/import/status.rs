@@ -2,11 +2,12 @@
 
 use kube::Client;
 use portolan_scheme::kinds::{Condition, Truth};
+use portolan_scheme::validation::metadata;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracing::{info, warn};
 
-use crate::requests::{self, Failure, metadata};
+use crate::requests::{self, Failure};
 
 /// Kubernetes allows a condition 32,768 bytes.
 const LONGEST_MESSAGE: usize = 4096;
@@ -67,7 +68,7 @@ impl<'a> Conditions<'a> {
 
     /// Writes them, with the rest of `status`, if that is a change. Tells whether all is well and has been said.
     pub(super) async fn save(self, client: &Client, collection: &str, mut status: Value) -> bool {
-        let (kind, name) = (self.object["kind"].as_str().unwrap_or_default(), metadata(self.object, "name"));
+        let (kind, name) = (self.object["kind"].as_str().unwrap_or_default(), metadata::text(self.object, "name"));
         let problem = self.wanted.iter().find(|each| each.status != Truth::True);
         status["conditions"] = json!(self.wanted);
         if status == self.object["status"] {

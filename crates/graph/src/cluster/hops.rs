@@ -1,6 +1,6 @@
 //! From one object to its neighbours, and to what it names but is not there.
 
-use portolan_model::Json;
+use portolan_model::{Json, label_text};
 use portolan_scheme::kinds::resource_descriptor::{Absence, Level};
 
 use super::ClusterGraph;
@@ -8,7 +8,7 @@ use super::plan::{Facet, FacetId, RuleId};
 use super::slot::{Claim, SlotId, fingerprint, uids_agree};
 use super::texts::TextId;
 use crate::Sought;
-use crate::rule::{BoundRule, Namespaces, Selector, Test};
+use crate::rule::{BoundRule, Namespaces, Test, selector};
 use crate::types::TypeId;
 
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl ClusterGraph {
                         if let Namespaces::One(name) = Namespaces::read(&self.texts[namespaces]) { name } else { "" };
                     let (bound, test) = (self.plan.rule(rule), &self.texts[test]);
                     let sought = match bound.rule.test {
-                        Test::Selector { .. } => Sought::Selector(Selector::read(test).spelling()),
+                        Test::Selector { .. } => Sought::Selector(selector::read(test).spelling().unwrap_or_default()),
                         _ => Sought::Name(test),
                     };
                     (bound.target, only, sought)
@@ -153,9 +153,8 @@ impl ClusterGraph {
             let Claim::Facet { facet, value } = claim else { continue };
             let mut anchors = vec![0];
             match (self.plan.facet(facet), &self.texts[value]) {
-                (Facet::Labels(_), labels) => anchors.extend(
-                    Json::new(labels).members().map(|(key, value)| fingerprint([&key, &Selector::label_text(value)])),
-                ),
+                (Facet::Labels(_), labels) => anchors
+                    .extend(Json::new(labels).members().map(|(key, value)| fingerprint([&key, &label_text(value)]))),
                 (Facet::Name | Facet::Stem, name) => anchors.push(fingerprint(["", name])),
             }
             for key in [(facet, Some(slot.namespace)), (facet, None)] {
@@ -176,7 +175,7 @@ impl ClusterGraph {
 
     fn passes(&self, facet: FacetId, test: TextId, value: TextId) -> bool {
         match self.plan.facet(facet) {
-            Facet::Labels(_) => Selector::read(&self.texts[test]).matches(&self.texts[value]),
+            Facet::Labels(_) => selector::read(&self.texts[test]).matches(Json::new(&self.texts[value])),
             Facet::Name | Facet::Stem => test == value,
         }
     }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use portolan_model::{ClusterName, GroupResource, Object, ObjectKey, ResourceType};
 use portolan_query::Scope;
 
-use crate::rule::{Namespaces, Selector};
+use crate::rule::{Namespaces, selector};
 use crate::types::TypeId;
 use crate::{Descriptors, Limits, View};
 pub(crate) use hops::{Hop, Loose, Via};
@@ -151,7 +151,7 @@ impl ClusterGraph {
         {
             let anchor = match (self.plan.facet(facet), &self.texts[test]) {
                 (Facet::Labels(_), selector) => {
-                    Selector::read(selector).anchor().map_or(0, |(key, value)| fingerprint([&key, &value]))
+                    selector::anchor(selector).map_or(0, |(key, value)| fingerprint([&key, &value]))
                 }
                 (Facet::Name | Facet::Stem, name) => fingerprint(["", name]),
             };

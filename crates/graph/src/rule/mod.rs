@@ -6,7 +6,7 @@ mod dotted;
 mod namespaces;
 mod read;
 mod rows;
-mod selector;
+pub(crate) mod selector;
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ pub(crate) use dotted::Dotted;
 use namespaces::NamespaceSource;
 pub(crate) use namespaces::Namespaces;
 pub(crate) use read::{Finding, Mention, OWNERS_FIELD, owners};
-pub(crate) use selector::Selector;
+
 use selector::SelectorSource;
 
 pub(crate) const LABELS_PATH: &str = "metadata.labels";

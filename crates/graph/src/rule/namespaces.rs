@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use portolan_model::Json;
 use portolan_model::json::JsonKind;
+use portolan_model::{Json, LabelSelector};
 use portolan_scheme::kinds::resource_descriptor::{Connection, ConnectionType};
 
-use super::{Dotted, Selector};
+use super::{Dotted, selector};
 
 pub(super) enum NamespaceSource {
     All,
@@ -39,7 +39,7 @@ impl NamespaceSource {
         let [any, names] = found.pick(["any", "matchNames"]);
         Ok(match found.kind() {
             JsonKind::Null => own.into(),
-            _ if is_label_selector => Selector::checked(found)?.into(),
+            _ if is_label_selector => selector::checked(found)?.into(),
             JsonKind::Object if names.elements().next().is_some() => names.raw().into(),
             JsonKind::Object if any.as_bool() == Some(true) => "".into(),
             JsonKind::Object => own.into(),
@@ -58,7 +58,7 @@ pub(crate) enum Namespaces<'a> {
     All,
     One(&'a str),
     Listed(Json<'a>),
-    Labelled(Selector<'a>),
+    Labelled(LabelSelector<'a>),
 }
 
 impl<'a> Namespaces<'a> {
@@ -66,7 +66,7 @@ impl<'a> Namespaces<'a> {
         match text.as_bytes().first() {
             None => Self::All,
             Some(b'[') => Self::Listed(Json::new(text)),
-            Some(b'{') => Self::Labelled(Selector::read(text)),
+            Some(b'{') => Self::Labelled(selector::read(text)),
             Some(_) => Self::One(text),
         }
     }
@@ -77,7 +77,9 @@ impl<'a> Namespaces<'a> {
             Self::All => true,
             Self::One(only) => only == name,
             Self::Listed(names) => names.elements().any(|each| each.text() == name),
-            Self::Labelled(selector) => selector.is_empty() || labels().is_some_and(|labels| selector.matches(labels)),
+            Self::Labelled(selector) => {
+                selector.is_empty() || labels().is_some_and(|labels| selector.matches(Json::new(labels)))
+            }
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Reads from one source what a rule says about its targets.
 
-use portolan_model::{Json, ObjectKey};
+use portolan_model::{Json, ObjectKey, label_text};
 use portolan_scheme::kinds::resource_descriptor::TypeRef;
 
-use super::{Dotted, Rule, Selector, Test, rows};
+use super::{Dotted, Rule, Test, rows, selector};
 
 pub(crate) const OWNERS_FIELD: &str = "metadata.ownerReferences";
 
@@ -43,7 +43,7 @@ type Found<'f> = &'f mut dyn FnMut(Finding<'_>);
 impl Rule {
     pub(crate) fn read(&self, source: Json<'_>, key: &ObjectKey, found: Found<'_>) {
         let root = self.template.get(source);
-        let holds = |(path, wanted): &(Dotted, String)| Selector::label_text(path.get(root)) == *wanted;
+        let holds = |(path, wanted): &(Dotted, String)| label_text(path.get(root)) == *wanted;
         if !self.when_any.is_empty() && !self.when_any.iter().any(holds) {
             return;
         }
@@ -72,7 +72,7 @@ impl Rule {
                 found(Finding::Named { name: &name, namespaces, mention: None, optional });
             }
             Test::Selector { source, .. } => {
-                let selects = |text: &&str| !(self.empty_selects_nothing && Selector::read(text).is_empty());
+                let selects = |text: &&str| !(self.empty_selects_nothing && selector::read(text).is_empty());
                 if let Some(selector) = source.text(item)?.as_deref().filter(selects) {
                     found(Finding::Selected { selector, namespaces, optional });
                 }

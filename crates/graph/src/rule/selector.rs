@@ -1,101 +1,49 @@
-//! Selectors as objects hold them: a LabelSelector, or a map of equalities. They are tested in place, as JSON.
+//! Selectors as objects hold them: a LabelSelector, or a map of equalities.
 
 use std::borrow::Cow;
 
 use portolan_model::json::JsonKind;
-use portolan_model::{FieldPath, Json, JsonPath};
+use portolan_model::{FieldPath, Json, JsonPath, LabelSelector};
 use portolan_scheme::kinds::resource_descriptor::{Connection, InlineSelector};
 
 use super::Dotted;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Selector<'a> {
-    equalities: Json<'a>,
-    expressions: Json<'a>,
+/// `text` must have been [`checked`].
+pub(crate) fn read(text: &str) -> LabelSelector<'_> {
+    let map = Json::new(text);
+    if is_label_selector(map) {
+        LabelSelector::new(map)
+    } else {
+        LabelSelector { equalities: map, expressions: Json::NULL }
+    }
 }
 
-impl<'a> Selector<'a> {
-    /// `text` must have been [`checked`](Self::checked).
-    pub(crate) fn read(text: &'a str) -> Self {
-        let map = Json::new(text);
-        if is_label_selector(map) {
-            let [equalities, expressions] = map.pick(["matchLabels", "matchExpressions"]);
-            Self { equalities, expressions }
-        } else {
-            Self { equalities: map, expressions: Json::NULL }
-        }
+/// The selector's text. Mere equalities are given as a plain map, which is often the very text of some labels.
+pub(super) fn checked(found: Json<'_>) -> Result<&str, String> {
+    let LabelSelector { equalities, expressions } = read(found.raw());
+    let is_text = |value: Json<'_>| value.kind() == JsonKind::String;
+    if found.kind() != JsonKind::Object || !matches!(equalities.kind(), JsonKind::Object | JsonKind::Null) {
+        return Err("its selector is not a map".to_owned());
     }
+    if let Some((key, _)) = equalities.members().find(|(_, value)| !is_text(*value)) {
+        return Err(format!("its selector's value for {key:?} is not a string"));
+    }
+    let is_valid = |expression: Json<'_>| {
+        let [key, operator, values] = expression.pick(["key", "operator", "values"]);
+        let is_known = matches!(&*operator.str_or_empty(), "In" | "NotIn" | "Exists" | "DoesNotExist");
+        is_known && is_text(key) && values.elements().all(is_text)
+    };
+    if !matches!(expressions.kind(), JsonKind::Array | JsonKind::Null) || !expressions.elements().all(is_valid) {
+        return Err("its selector's matchExpressions are not valid".to_owned());
+    }
+    let is_plain = expressions.is_null() && !equalities.is_null() && !is_label_selector(equalities);
+    Ok(if is_plain { equalities.raw() } else { found.raw() })
+}
 
-    /// The selector's text. Mere equalities are given as a plain map, which is often the very text of some labels.
-    pub(super) fn checked(found: Json<'a>) -> Result<&'a str, String> {
-        let Self { equalities, expressions } = Self::read(found.raw());
-        let is_text = |value: Json<'_>| value.kind() == JsonKind::String;
-        if found.kind() != JsonKind::Object || !matches!(equalities.kind(), JsonKind::Object | JsonKind::Null) {
-            return Err("its selector is not a map".to_owned());
-        }
-        if let Some((key, _)) = equalities.members().find(|(_, value)| !is_text(*value)) {
-            return Err(format!("its selector's value for {key:?} is not a string"));
-        }
-        let is_valid = |expression: Json<'_>| {
-            let [key, operator, values] = expression.pick(["key", "operator", "values"]);
-            let is_known = matches!(&*operator.str_or_empty(), "In" | "NotIn" | "Exists" | "DoesNotExist");
-            is_known && is_text(key) && values.elements().all(is_text)
-        };
-        if !matches!(expressions.kind(), JsonKind::Array | JsonKind::Null) || !expressions.elements().all(is_valid) {
-            return Err("its selector's matchExpressions are not valid".to_owned());
-        }
-        let is_plain = expressions.is_null() && !equalities.is_null() && !is_label_selector(equalities);
-        Ok(if is_plain { equalities.raw() } else { found.raw() })
-    }
-
-    pub(crate) fn is_empty(self) -> bool {
-        self.equalities.members().next().is_none() && self.expressions.elements().next().is_none()
-    }
-
-    /// A label that every match has. The longest is likely to be the rarest.
-    pub(crate) fn anchor(self) -> Option<(Cow<'a, str>, Cow<'a, str>)> {
-        let labels = self.equalities.members().map(|(key, value)| (key, value.text()));
-        labels.max_by_key(|(_, value)| value.len())
-    }
-
-    /// `labels` is the text of a map.
-    pub(crate) fn matches(self, labels: &str) -> bool {
-        let value_of = |key: &str| Json::new(labels).member(key).map(Self::label_text);
-        let holds = |expression: Json<'_>| {
-            let [key, operator, values] = expression.pick(["key", "operator", "values"]);
-            let value = value_of(&key.text());
-            let is_listed = value.as_ref().is_some_and(|value| values.elements().any(|each| each.text() == *value));
-            match &*operator.text() {
-                "In" => is_listed,
-                "NotIn" => !is_listed,
-                "Exists" => value.is_some(),
-                _ => value.is_none(),
-            }
-        };
-        self.equalities.members().all(|(key, wanted)| value_of(&key) == Some(wanted.text()))
-            && self.expressions.elements().all(holds)
-    }
-
-    /// As searches read a label that a hand-written file left unquoted.
-    pub(crate) fn label_text(value: Json<'_>) -> Cow<'_, str> {
-        if value.is_null() { "".into() } else { value.text() }
-    }
-
-    /// As kubectl's `--selector` takes it.
-    pub(crate) fn spelling(self) -> String {
-        let equalities = self.equalities.members().map(|(key, value)| format!("{key}={}", value.text()));
-        let expressions = self.expressions.elements().map(|expression| {
-            let [key, operator, values] = expression.pick(["key", "operator", "values"]);
-            let (key, values) = (key.text(), values.elements().map(Json::text).collect::<Vec<_>>().join(","));
-            match &*operator.text() {
-                "In" => format!("{key} in ({values})"),
-                "NotIn" => format!("{key} notin ({values})"),
-                "Exists" => key.into_owned(),
-                _ => format!("!{key}"),
-            }
-        });
-        equalities.chain(expressions).collect::<Vec<_>>().join(",")
-    }
+/// A label that every match has. The longest is likely to be the rarest.
+pub(crate) fn anchor(text: &str) -> Option<(Cow<'_, str>, Cow<'_, str>)> {
+    let labels = read(text).equalities.members().map(|(key, value)| (key, value.text()));
+    labels.max_by_key(|(_, value)| value.len())
 }
 
 fn is_label_selector(map: Json<'_>) -> bool {
@@ -140,12 +88,12 @@ impl SelectorSource {
         }
     }
 
-    /// The text that [`Selector::read`] takes, or nothing if the source has no selector.
+    /// The text that [`read`] takes, or nothing if the source has no selector.
     pub(super) fn text<'a>(&self, item: Json<'a>) -> Result<Option<Cow<'a, str>>, String> {
         match self {
             Self::Path(path) => {
                 let found = Some(path.get(item)).filter(|found| !found.is_null());
-                found.map(|found| Selector::checked(found).map(Cow::from)).transpose()
+                found.map(|found| checked(found).map(Cow::from)).transpose()
             }
             Self::Inline(selector, templates) => {
                 let mut rendered = selector.clone();

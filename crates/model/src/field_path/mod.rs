@@ -62,10 +62,6 @@ impl FieldPath {
     }
 }
 
-fn children(parent: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    parent.elements().chain(parent.members().map(|(_, value)| value))
-}
-
 fn walk<'a>(steps: &[Step], at: Json<'a>, found: &mut dyn FnMut(Json<'a>)) {
     if at.is_null() {
         return;
@@ -81,10 +77,10 @@ fn walk<'a>(steps: &[Step], at: Json<'a>, found: &mut dyn FnMut(Json<'a>)) {
                 walk(rest, element, found);
             }
         }
-        Step::Children => children(at).for_each(|child| walk(rest, child, found)),
+        Step::Children => at.children().for_each(|child| walk(rest, child, found)),
         Step::Descendant(key) => {
             walk(rest, at.get(key), found);
-            let nested = children(at).filter(|child| matches!(child.kind(), JsonKind::Object | JsonKind::Array));
+            let nested = at.children().filter(|child| matches!(child.kind(), JsonKind::Object | JsonKind::Array));
             nested.for_each(|child| walk(steps, child, found));
         }
         Step::Filter { path, negated, value } => {

@@ -15,7 +15,8 @@ pub use pruning::Pruning;
 pub use redaction::HASH_ANNOTATION;
 use redaction::Redaction;
 
-const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// kubectl keeps the manifest that it applied in this annotation.
+pub const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// The settings that hold for every cluster and type.
 #[derive(Clone)]
@@ -147,14 +148,19 @@ impl Ingest {
     /// The key that [`Ingest::object`] gives to this object, for one that is deleted or cannot be stored.
     pub fn key(&self, source: Json<'_>) -> ObjectKey {
         let [namespace, name] = source.get("metadata").pick(["namespace", "name"]);
-        ObjectKey { namespace: self.namespace(namespace).into(), name: name.str_or_empty().into() }
+        self.stored_key(ObjectKey { namespace: namespace.str_or_empty().into(), name: name.str_or_empty().into() })
+    }
+
+    /// The key under which an object that calls itself `given` is stored.
+    pub fn stored_key(&self, given: ObjectKey) -> ObjectKey {
+        ObjectKey { namespace: self.namespace(&given.namespace).into(), ..given }
     }
 
     /// Manifests may leave the namespace out, or give one to a cluster-scoped object. The API server mends both.
-    fn namespace<'a>(&self, given: Json<'a>) -> Cow<'a, str> {
-        match given.str_or_empty() {
-            _ if !self.namespaced => "".into(),
-            namespace if namespace.is_empty() => "default".into(),
+    fn namespace<'a>(&self, given: &'a str) -> &'a str {
+        match given {
+            _ if !self.namespaced => "",
+            "" => "default",
             namespace => namespace,
         }
     }
@@ -175,7 +181,7 @@ impl Ingest {
         }
         if self.namespaced {
             push_key(body, "namespace");
-            json::push_string(body, &self.namespace(namespace));
+            json::push_string(body, self.namespace(&namespace.str_or_empty()));
         }
         push_key(body, "annotations");
         self.write_annotations(body, annotations, redaction);

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use data_encoding::HEXLOWER;
 use ring::hmac;
 
 use super::{Pruning, push_key};
@@ -76,7 +77,7 @@ impl Redaction {
         // These are often plain settings, and a short one such as `true` is in other annotations by chance.
         values.extend(at_paths.iter().filter(|value| value.len() >= SHORTEST_SOUGHT_INSIDE).cloned());
         let has_paths = !at_paths.is_empty();
-        let hex = |tag: hmac::Tag| tag.as_ref().iter().take(16).map(|byte| format!("{byte:02x}")).collect();
+        let hex = |tag: hmac::Tag| HEXLOWER.encode(&tag.as_ref()[..16]);
         Self { hiding, values, has_paths, hash: (has_paths || !hidden.is_empty()).then(|| hex(signer.sign())) }
     }
 

@@ -116,6 +116,12 @@ impl<'a> Json<'a> {
         std::iter::from_fn(move || children.advance().map(Json::new))
     }
 
+    /// An array's elements, or an object's values.
+    #[inline]
+    pub(crate) fn children(self) -> impl Iterator<Item = Json<'a>> + use<'a> {
+        self.elements().chain(self.members().map(|(_, value)| value))
+    }
+
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         string_at(self.rest.strip_prefix('"')?).map(|(text, _)| text)

@@ -80,7 +80,7 @@ impl Evaluator {
                 Step::Constant(text) => found.resize(values.len(), Json::new(text)),
                 Step::Member(key) => found.extend(values.iter().filter_map(|value| value.member(key))),
                 Step::Children => self.gather(&values, &mut found, |_, value, found| {
-                    found.extend(children(value));
+                    found.extend(value.children());
                     Ok(())
                 })?,
                 Step::Descendants => self.gather(&values, &mut found, Self::descend)?,
@@ -125,7 +125,7 @@ impl Evaluator {
             if text.len() > 2 && matches!(value.kind(), JsonKind::Object | JsonKind::Array | JsonKind::String) {
                 found.push(value);
                 let first_child = pending.len();
-                pending.extend(children(value));
+                pending.extend(value.children());
                 pending[first_child..].reverse();
             }
         }
@@ -155,10 +155,6 @@ impl Evaluator {
         self.spend_on(&values)?;
         if values.len() > 1 { Err(JsonPathError::SeveralValues) } else { Ok(values.first().copied()) }
     }
-}
-
-fn children(parent: Json<'_>) -> impl Iterator<Item = Json<'_>> {
-    parent.elements().chain(parent.members().map(|(_, value)| value))
 }
 
 fn elements(list: Json<'_>) -> Result<impl Iterator<Item = Json<'_>>, JsonPathError> {

@@ -1,5 +1,6 @@
 //! The names of children. Changing any of these would replace every running workload.
 
+use data_encoding::HEXLOWER;
 use ring::digest::{SHA256, digest};
 
 const MAX_LENGTH: usize = 63;
@@ -19,7 +20,7 @@ pub(crate) fn short_name(name: &str) -> String {
 }
 
 pub(super) fn hash(text: &str) -> String {
-    digest(&SHA256, text.as_bytes()).as_ref().iter().take(HASH_LENGTH / 2).map(|byte| format!("{byte:02x}")).collect()
+    HEXLOWER.encode(&digest(&SHA256, text.as_bytes()).as_ref()[..HASH_LENGTH / 2])
 }
 
 fn with_hash(readable: &str, identity: &str) -> String {

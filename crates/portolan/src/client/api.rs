@@ -121,7 +121,7 @@ impl Request {
 
 /// Blocks, as a command does one thing at a time.
 pub(super) struct Client {
-    connection: RefCell<ServerConnection>,
+    connection: ServerConnection,
     runtime: Runtime,
     root: String,
     context_cluster: Option<String>,
@@ -142,7 +142,7 @@ impl ServerArguments {
     /// The way to the server, and the kubeconfig's `user`. Neither needs any other file.
     pub(super) fn current_context(&self) -> Result<(Endpoint, serde_json::Value)> {
         let client = self.connect()?;
-        let (settings, user) = client.runtime.block_on(client.connection.borrow().entries())?;
+        let (settings, user) = client.runtime.block_on(client.connection.entries())?;
         Ok((Endpoint { url: client.root, settings }, user))
     }
 
@@ -173,7 +173,7 @@ impl Client {
         let endpoint = connection.endpoint();
         let (root, within_fleet) = endpoint.split_once(FLEET_PATH).unwrap_or((&endpoint, ""));
         Ok(Self {
-            connection: connection.into(),
+            connection,
             // Its own thread notices when an idle connection closes, even while a slow reader holds up ours.
             runtime: tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?,
             root: root.to_owned(),
@@ -195,8 +195,7 @@ impl Client {
 
     /// Returns once a successful answer has begun.
     pub(super) fn send(&self, request: &Request) -> Result<Answer<'_>> {
-        let mut connection = self.connection.borrow_mut();
-        let (head, body) = self.wait(request.patience, connection.send(request.to_http()?))?.into_parts();
+        let (head, body) = self.wait(request.patience, self.connection.send(request.to_http()?))?.into_parts();
         for header in head.headers.get_all(WARNING) {
             self.warn(&warning_text(&String::from_utf8_lossy(header.as_bytes())));
         }

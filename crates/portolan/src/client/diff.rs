@@ -20,14 +20,13 @@ const EXAMPLES: &str = "  portolan diff deploy/web -n shop --from 2h        one 
 An object is missing if only the first side has it, and extra if only the second does.
 The exit status is 0 if nothing differs, 1 if something does, and 2 after an error.";
 
-const FORMATS: &str = "table, wide, json, yaml, csv, jsonpath=TEMPLATE and custom-columns=HEADER:PATH,…";
 const COLUMNS: [&str; 7] = ["CLUSTER", "NAMESPACE", "OBJECT", "RESULT", "FIELD", "FROM", "TO"];
 
 /// Compare objects between two times, or between two clusters
 #[derive(clap::Args)]
 #[command(after_help = super::help(EXAMPLES))]
 #[command(mut_arg("at", |flag| flag.help("Compare two clusters as they were at this time, or this long ago")))]
-#[command(mut_arg("format", |flag| flag.value_parser(format).help(format!("One of {FORMATS}"))))]
+#[command(mut_arg("format", output::without_names))]
 pub(crate) struct DiffArguments {
     /// The time of the first side (2026-01-15, or RFC 3339), or how long ago (90m, 2h, 7d) [default: now]
     #[arg(long, value_name = "TIME", value_parser = time, conflicts_with = "at")]
@@ -55,10 +54,6 @@ pub(crate) struct DiffArguments {
     server: ServerArguments,
 }
 
-fn format(text: &str) -> Result<Format, String> {
-    if text == "name" { Err(format!("a diff's formats are {FORMATS}")) } else { output::format(text) }
-}
-
 impl DiffArguments {
     /// Reports its own errors, as their exit status is not the usual one.
     pub(crate) fn run(&self) -> ExitCode {
@@ -82,7 +77,11 @@ impl DiffArguments {
             "say what to compare: an earlier time with --from, or two clusters with --from-cluster and --to-cluster"
         );
         let client = self.server.connect()?;
-        let selection = self.selection.resolve_as_of(&client, self.from)?;
+        let mut selection = self.selection.resolve_as_of(&client, self.from)?;
+        if self.from_cluster.is_some() {
+            // They win over the cluster of the kubeconfig's context.
+            selection.clusters.clear();
+        }
         ensure!(selection.fits_one_request(), "every kind needs the same names; compare one kind at a time");
         let request = selection
             .across(format!("{QUERY_PATH}/diffs"), &selection.kinds)

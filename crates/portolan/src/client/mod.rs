@@ -45,6 +45,6 @@ pub(crate) fn exit_code(outcome: Result<()>) -> Result<ExitCode> {
     }
 }
 
-fn help(examples: &str) -> String {
+pub(crate) fn help(examples: &str) -> String {
     format!("Examples:\n{examples}\n\n{}", crate::settings::HELP)
 }

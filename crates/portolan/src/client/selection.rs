@@ -61,7 +61,7 @@ pub(super) struct Selection<'a> {
     /// Empty for all kinds.
     pub(super) kinds: Vec<Kind>,
     text: String,
-    clusters: String,
+    pub(super) clusters: String,
     owner: Vec<(&'static str, String)>,
 }
 

@@ -1,18 +1,19 @@
 //! The flags of `portolan serve`.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::builder::RangedU64ValueParser;
-use jiff::{SignedDuration, Span, SpanRelativeTo};
-use portolan_model::{ClusterName, FieldPath, IngestRules, Quantity, RedactedPath};
+use jiff::SignedDuration;
+use portolan_model::{ClusterName, FieldPath, IngestRules, RedactedPath};
 use portolan_query::{SearchLimits, Types};
 use portolan_scheme::TypePattern;
 use portolan_sync::ClusterLimits;
 
 use super::traffic::{AuditArguments, TrafficArguments};
 use crate::data_dir::DataDirArgument;
+use crate::flag_values::{address, dns_label, duration, positive, size};
 use crate::logging::LogArguments;
 
 const EXAMPLES: &str = "Examples:
@@ -220,10 +221,6 @@ pub(super) struct LimitArguments {
 /// Walking an object recurses, and this many levels fit a thread's stack. It is also SQLite's limit for JSON.
 const MOST_NESTING: u64 = 1000;
 
-pub(super) fn positive<T: TryFrom<u64, Error: std::error::Error + Send + Sync + 'static>>() -> RangedU64ValueParser<T> {
-    RangedU64ValueParser::new().range(1..=1_000_000)
-}
-
 fn snapshot(text: &str) -> Result<(ClusterName, PathBuf), String> {
     let (name, path) = text
         .split_once('=')
@@ -254,19 +251,7 @@ fn redacted_path(text: &str) -> Result<RedactedPath, String> {
 fn service(text: &str) -> Result<(String, Option<u16>), String> {
     let (name, port) = text.split_once(':').map_or((text, None), |(name, port)| (name, Some(port)));
     let port = port.map(|port| port.parse().map_err(|_| "give a name and perhaps a port, as in portolan:443"));
-    Ok((super::home::dns_label(name)?, port.transpose()?))
-}
-
-pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
-    let text = if text.starts_with(':') { format!("0.0.0.0{text}") } else { text.to_owned() };
-    // `localhost` often resolves to ::1 first, which not every machine has.
-    let preferred = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    preferred.ok_or_else(|| "give an address and a port, as in 127.0.0.1:7443".into())
-}
-
-pub(super) fn size(text: &str) -> Result<usize, String> {
-    let bytes = Quantity::parse(text.trim_end_matches('B')).and_then(|quantity| quantity.to_string().parse().ok());
-    bytes.filter(|bytes| *bytes > 0).ok_or_else(|| "give a number of bytes, as in 500Mi or 10G".into())
+    Ok((dns_label(name)?, port.transpose()?))
 }
 
 /// The HTTP library parses no URL of 64 KiB or more.
@@ -279,10 +264,4 @@ fn url_size(text: &str) -> Result<usize, String> {
 /// A larger row would fail its whole batch in SQLite, which takes at most a billion bytes.
 fn object_size(text: &str) -> Result<usize, String> {
     size(text).and_then(|bytes| if bytes <= 256 << 20 { Ok(bytes) } else { Err("it can be at most 256Mi".into()) })
-}
-
-pub(crate) fn duration(text: &str) -> Result<SignedDuration, String> {
-    let duration =
-        text.parse::<Span>().ok().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()).ok());
-    duration.filter(SignedDuration::is_positive).ok_or_else(|| "give a duration, as in 90s, 12h or 7d".into())
 }

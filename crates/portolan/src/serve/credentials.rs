@@ -30,6 +30,10 @@ impl Credentials {
         };
         let stored = folder.read("admin.token")?.map(|text| text.trim().to_owned()).filter(|token| !token.is_empty());
         let token = stored.map_or_else(new_token, Ok)?;
+        anyhow::ensure!(
+            http::HeaderValue::from_str(&token).is_ok(),
+            "admin.token in the data folder is not a token; delete it to get a new one"
+        );
         folder.write("ca.key", &authority.key_pem)?;
         folder.write("ca.crt", &authority.certificate_pem)?;
         folder.write("admin.token", &token)?;

@@ -4,15 +4,18 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use kube::{Client, Config};
 use portolan_controller::{ClusterController, Home, HostCluster, HostSetup, Importer, Service};
-use portolan_model::{ClusterName, FleetStatus};
+use portolan_model::FleetStatus;
 use portolan_scheme::{Scheme, custom_resource_definitions};
-use portolan_sync::{Fleet, Trust};
+use portolan_server::Authenticators;
+use portolan_sync::{ClusterClient, Fleet, Trust};
 
 use super::arguments::{HostArguments, RegistrationArguments};
-use super::credentials::Kubeconfig;
+use super::credentials::{Kubeconfig, new_token};
+use crate::cluster;
+use crate::flag_values::dns_label;
 
 pub(super) struct Host {
     client: Client,
@@ -29,21 +32,16 @@ impl Host {
             !(arguments.observe_only && arguments.take_over_api_services),
             "--observe-only writes nothing to the host, so it cannot --take-over-api-services; give one of them"
         );
-        let config = match (&arguments.host_kubeconfig, arguments.in_cluster) {
+        let ClusterClient { client, url } = match (&arguments.host_kubeconfig, arguments.in_cluster) {
             (Some(_), true) => bail!("give --host-kubeconfig or --in-cluster, but not both"),
-            (Some(path), false) => portolan_sync::client_config(path).await?,
-            (None, true) => Config::incluster().context("--in-cluster needs a Pod with a service account's token")?,
+            (Some(_), false) | (None, true) => cluster::reach(arguments.host_kubeconfig.as_deref(), "host").await?,
             (None, false) if arguments.observe_only => bail!("--observe-only needs --host-kubeconfig or --in-cluster"),
             (None, false) if arguments.host_service.is_none() && arguments.host_namespace.is_none() => return Ok(None),
             (None, false) => bail!("--host-service and --host-namespace need --host-kubeconfig or --in-cluster"),
         };
-        let namespace = arguments.host_namespace.clone().unwrap_or_else(|| config.default_namespace.clone());
+        let namespace = arguments.host_namespace.clone().unwrap_or_else(|| client.default_namespace().to_owned());
         let namespace = dns_label(&namespace).map_err(anyhow::Error::msg).context("the host's namespace")?;
-        let address = config.cluster_url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
-        let scheme = config.cluster_url.scheme_str().unwrap_or("https");
-        let url =
-            format!("{scheme}://{}{}", address.unwrap_or_default(), config.cluster_url.path().trim_end_matches('/'));
-        Ok(Some(Self { client: connect(config, "host")?, url, namespace, is_observed: arguments.observe_only }))
+        Ok(Some(Self { client, url, namespace, is_observed: arguments.observe_only }))
     }
 
     pub(super) fn judge(&self) -> Arc<dyn portolan_server::Host> {
@@ -73,33 +71,19 @@ impl Host {
     }
 }
 
-/// Contacts nobody. The callers retry for themselves.
-pub(crate) fn connect(mut config: Config, whose: &str) -> Result<Client> {
-    config.default_retry = false;
-    // kube's errors may quote a key.
-    Client::try_from(config)
-        .map_err(|_| anyhow!("the {whose}'s certificates or credentials cannot be used; try them with kubectl"))
-}
-
-pub(crate) fn dns_label(text: &str) -> Result<String, String> {
-    let is_valid = text.len() <= 63 && !text.contains('.') && ClusterName::new(text).is_ok();
-    is_valid
-        .then(|| text.to_owned())
-        .ok_or_else(|| format!("{text:?} is not a name of lower-case letters, digits and `-`"))
-}
-
 /// The one client for the control API, in whichever home it has.
-pub(super) fn client(host: Option<&Host>, own: &Kubeconfig) -> Result<Client> {
+pub(super) fn client(host: Option<&Host>, own: &Kubeconfig, authenticators: &mut Authenticators) -> Result<Client> {
     if let Some(host) = host {
         return Ok(host.client.clone());
     }
     let mut config = Config::new(own.url.parse()?);
     config.root_cert = Some(vec![own.credentials.authority.certificate_der()?]);
     config.tls_server_name = Some(portolan_server::LOCAL_SERVER_NAME.to_owned());
-    config.auth_info.token = Some(own.credentials.token.clone().into());
-    config.default_retry = false;
-    Client::try_from(config)
-        .map_err(|_| anyhow!("admin.token in the data folder is not a token; delete it to get a new one"))
+    let token = new_token()?;
+    authenticators.set_controllers(&token);
+    config.auth_info.token = Some(token.into());
+    cluster::client_for(config)
+        .context("ca.crt in the data folder cannot be used; delete it and ca.key to get new ones")
 }
 
 pub(super) fn cluster_controller(

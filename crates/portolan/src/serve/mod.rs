@@ -9,7 +9,7 @@ mod credentials;
 mod descriptor_files;
 mod engine;
 mod home;
-mod memory;
+
 mod reload;
 mod replicas;
 mod sources;
@@ -24,30 +24,31 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use portolan_access::Access;
 use portolan_controller::{Service, follow_access_policies, follow_collections, follow_descriptors};
-use portolan_model::{ClusterOrigin, FleetStatus, IngestRules};
+use portolan_model::{ClusterName, ClusterOrigin, FleetStatus, IngestRules};
 use portolan_query::SearchLimits;
 use portolan_server::{ControlApi, CurrentDescriptors, Limits, Listeners, Services, TlsSettings, Webhooks};
 use portolan_store::{Retention, Role, Store, Writer};
-use portolan_sync::{ClusterLimits, Fleet, SyncContext, TypeSelection};
+use portolan_sync::{ClusterLimits, Fleet, Source, SyncContext, TypeSelection};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
 pub(crate) use arguments::ServeArguments;
-use arguments::ServingArguments;
-pub(crate) use arguments::duration;
+use arguments::{ServingArguments, StorageArguments};
+
 use console::Console;
 use control::Control;
 use credentials::{Credentials, Kubeconfig};
 use descriptor_files::DescriptorFiles;
 use engine::Engine;
 use home::Host;
-pub(crate) use home::{connect, dns_label};
-pub(crate) use memory::frugal_runtime;
+
+use crate::data_dir::DataDir;
+use crate::process::{frugal_runtime, stop_signal};
 
 /// What is not saved by then is fetched again at the next start.
 const SAVE_ON_EXIT: Duration = Duration::from_secs(10);
@@ -102,10 +103,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
     let folder = storage.data_dir.resolve()?;
     folder.create()?;
     let audit = arguments.audit.open()?;
-    let default_storage = || format!("sqlite://{}", folder.path().join("portolan.db").display());
-    let configured = storage.storage_config.as_deref().map(storage_config::url).transpose()?;
-    ensure!(configured.is_none() || storage.storage.is_none(), "give --storage or --storage-config, but not both");
-    let storage_url = configured.or(storage.storage.clone()).unwrap_or_else(default_storage);
+    let storage_url = storage_url(storage, &folder)?;
     let (store, engine) = Engine::open(storage.search_engine, &storage_url).await?;
     let where_sql = arguments.where_sql.open(&storage_url, arguments.limits.search_timeout.unsigned_abs()).await?;
     let membership = arguments.replicas.membership(&*store, &sources, host.as_ref())?;
@@ -132,20 +130,8 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
         credentials,
         serves_given_certificate: certificate.is_some(),
     };
-    let stored = store
-        .clusters()
-        .await?
-        .into_iter()
-        .map(|cluster| cluster.record)
-        .filter(|record| record.origin != ClusterOrigin::Demo);
-    kubeconfig.write(
-        &stored
-            .map(|record| record.name)
-            .chain(sources.iter().map(|source| source.name().clone()))
-            .collect::<BTreeSet<_>>(),
-    )?;
-
-    let control_client = home::client(host.as_ref(), &kubeconfig)?;
+    kubeconfig.write(&expected_clusters(&*store, &sources).await?)?;
+    let control_client = home::client(host.as_ref(), &kubeconfig, &mut authenticators)?;
     let (status, stopping) = (FleetStatus::default(), CancellationToken::new());
     let control = Arc::new(Control {
         started: Default::default(),
@@ -285,6 +271,22 @@ async fn start_store(
     Ok(SyncContext { store, writer, status, rules, selection, limits })
 }
 
+fn storage_url(arguments: &StorageArguments, folder: &DataDir) -> Result<String> {
+    match (&arguments.storage, &arguments.storage_config) {
+        (Some(_), Some(_)) => bail!("give --storage or --storage-config, but not both"),
+        (Some(url), None) => Ok(url.clone()),
+        (None, Some(path)) => storage_config::url(path),
+        (None, None) => Ok(format!("sqlite://{}", folder.path().join("portolan.db").display())),
+    }
+}
+
+/// Those that the fleet will have once it has started. Sample clusters vanish unless they are among `sources`.
+async fn expected_clusters(store: &dyn Store, sources: &[Source]) -> Result<BTreeSet<ClusterName>> {
+    let stored = store.clusters().await?.into_iter().map(|cluster| cluster.record);
+    let kept = stored.filter(|record| record.origin != ClusterOrigin::Demo).map(|record| record.name);
+    Ok(kept.chain(sources.iter().map(|source| source.name().clone())).collect())
+}
+
 fn webhooks(serving: &ServingArguments) -> Result<Webhooks> {
     let Some(path) = &serving.admission_webhooks else { return Ok(Webhooks::default()) };
     Webhooks::parse(&crate::text_file::read(path)?).with_context(|| path.display().to_string())
@@ -303,16 +305,4 @@ fn server_limits(ServeArguments { limits, traffic, .. }: &ServeArguments) -> Lim
         aggregated_watch: limits.aggregated_watch_timeout.unsigned_abs(),
         stalled_watch: limits.stalled_watch_timeout.unsigned_abs(),
     }
-}
-
-/// Listens from the moment it is called.
-pub(crate) fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
 }

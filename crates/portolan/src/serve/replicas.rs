@@ -5,8 +5,8 @@ use jiff::SignedDuration;
 use portolan_store::{Role, Store};
 use portolan_sync::{Membership, Source};
 
-use super::arguments::duration;
 use super::home::Host;
+use crate::flag_values::duration;
 
 #[derive(clap::Args)]
 pub(super) struct ReplicaArguments {

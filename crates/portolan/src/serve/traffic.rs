@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use portolan_server::{AuditLog, FairnessLimits, Limits, Origin};
 
-use super::arguments::{duration, positive, size};
+use crate::flag_values::{duration, positive, size};
 
 #[derive(clap::Args)]
 pub(super) struct TrafficArguments {

@@ -7,8 +7,9 @@ use portolan_server::{Authenticators, SignInLink};
 use tokio::net::TcpListener;
 use tracing::warn;
 
-use super::arguments::{ServingArguments, address};
+use super::arguments::ServingArguments;
 use super::credentials::new_token;
+use crate::flag_values::address;
 
 const USUAL_PORT: u16 = 7080;
 

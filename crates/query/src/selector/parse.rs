@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use portolan_model::{FieldPath, Quantity, Scanner, SyntaxError};
+use portolan_model::{FieldPath, Quantity, Scanner, SyntaxError, is_dns_subdomain, is_label_name};
 use regex::RegexBuilder;
 
 use super::{Bound, Condition, FieldRequirement, LabelRequirement, Test};
@@ -40,20 +40,14 @@ pub(crate) fn parse_labels(text: &str, limits: SearchLimits) -> Result<Vec<Label
 const LABEL_NAME_RULE: &str =
     "which has at most 63 letters, digits, `-`, `_` and `.`, and a letter or digit at each end";
 
-fn is_label_name(text: &str) -> bool {
-    let plain = |character: char| character.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(plain)
-        && text.ends_with(plain)
-        && text.chars().all(|c| plain(c) || "-_.".contains(c))
-}
-
 pub(crate) fn check_label_key(key: &str) -> Result<(), String> {
     let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
-    let is_domain = |prefix: &str| portolan_model::ClusterName::new(prefix).is_ok();
+
     match () {
         () if key.is_empty() => Err("expected a label key".into()),
-        () if !prefix.is_none_or(is_domain) => Err(format!("the prefix of the label key {key:?} is not a DNS name")),
+        () if !prefix.is_none_or(is_dns_subdomain) => {
+            Err(format!("the prefix of the label key {key:?} is not a DNS name"))
+        }
         () if !is_label_name(name) => Err(format!("{name:?} cannot be a label's name, {LABEL_NAME_RULE}")),
         () => Ok(()),
     }

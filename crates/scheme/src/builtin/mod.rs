@@ -18,7 +18,7 @@ mod workloads;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use portolan_model::ResourceType;
+use portolan_model::{ResourceType, split_api_version};
 
 use crate::{Kind, Scheme, Version};
 
@@ -43,7 +43,7 @@ fn versions() -> impl Iterator<Item = &'static Version> {
 
 /// A built-in kind, present or retired. Names and scope belong to the group, so any version of it is accepted.
 pub fn builtin_type(api_version: &str, kind: &str) -> Option<ResourceType> {
-    let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+    let (group, version) = split_api_version(api_version);
     let known = versions().map(Version::resource_type).find(|known| known.kind == kind && known.group == group)?;
     Some(ResourceType { version: version.to_owned(), ..(**known).clone() })
 }

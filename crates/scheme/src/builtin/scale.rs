@@ -1,17 +1,17 @@
 //! The Scale kind, which has no resource of its own and sits under each kind that has replicas.
 
 use portolan_model::CLUSTER_ANNOTATION;
+use portolan_model::{Json, LabelSelector};
 use serde_json::{Value, json};
 
 use super::tree::Tree;
 use crate::registry::{Subresource, View};
 
-pub(super) const BY_LABEL_SELECTOR: Subresource = subresource(|object| {
-    scale(object, selector_text(object.at("spec.selector.matchLabels"), object.at("spec.selector.matchExpressions")))
-});
+pub(super) const BY_LABEL_SELECTOR: Subresource =
+    subresource(|object| scale(object, spelling(object.at("spec.selector"))));
 /// A ReplicationController's selector is a plain map.
 pub(super) const BY_LABELS: Subresource =
-    subresource(|object| scale(object, selector_text(object.at("spec.selector"), &Value::Null)));
+    subresource(|object| scale(object, spelling(&json!({"matchLabels": object.at("spec.selector")}))));
 
 const fn subresource(make: fn(&Value) -> Value) -> Subresource {
     Subresource { name: "scale", view: Some(View { group: "autoscaling", version: "v1", kind: "Scale", make }) }
@@ -36,23 +36,6 @@ fn scale(object: &Value, selector: String) -> Value {
     scale
 }
 
-/// As Kubernetes spells a selector: by key, with each list of values sorted.
-fn selector_text(labels: &Value, expressions: &Value) -> String {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let equalities =
-        labels.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), format!("{key}={}", text(value))));
-    let others = expressions.as_array().into_iter().flatten().map(|expression| {
-        let key = text(&expression["key"]);
-        let mut values: Vec<_> = expression["values"].as_array().into_iter().flatten().map(text).collect();
-        values.sort_unstable();
-        let requirement = match text(&expression["operator"]).as_str() {
-            "Exists" => key.clone(),
-            "DoesNotExist" => format!("!{key}"),
-            operator => format!("{key} {} ({})", operator.to_ascii_lowercase(), values.join(",")),
-        };
-        (key, requirement)
-    });
-    let mut requirements: Vec<_> = equalities.chain(others).collect();
-    requirements.sort_by(|(left, _), (right, _)| left.cmp(right));
-    requirements.into_iter().map(|(_, requirement)| requirement).collect::<Vec<_>>().join(",")
+fn spelling(selector: &Value) -> String {
+    LabelSelector::new(Json::new(&selector.to_string())).spelling().unwrap_or_default()
 }

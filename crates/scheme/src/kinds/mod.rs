@@ -5,6 +5,7 @@ mod cluster_import_policy;
 mod cluster_sync_resources;
 mod collection;
 mod pedia_cluster;
+mod pedia_cluster_health;
 mod pedia_cluster_lifecycle;
 mod pedia_cluster_status;
 pub mod resource_descriptor;

@@ -5,7 +5,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use portolan_model::{PrinterColumn, ResourceType};
+use portolan_model::{PrinterColumn, ResourceType, split_api_version};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -51,7 +51,7 @@ pub enum ConversionError {
 
 impl Version {
     pub(crate) fn new(api_version: &str) -> Self {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = split_api_version(api_version);
         let resource_type = ResourceType { group: group.into(), version: version.into(), ..ResourceType::default() };
         Self {
             api_version: api_version.to_owned(),
@@ -165,7 +165,7 @@ impl Version {
     }
 
     /// A typed version's OpenAPI v3 schema, with no references in it.
-    pub fn schema(&self) -> Option<Value> {
+    pub(crate) fn schema(&self) -> Option<Value> {
         self.types.as_ref().map(|types| (types.schema)())
     }
 

@@ -31,7 +31,7 @@ use custom::CustomLayout;
 pub use described::DescribedColumns;
 pub(crate) use described::parse_path as parse_display_path;
 use row::{Parts, Row};
-pub use spell::spell_label_selector;
+
 pub use time::age;
 
 use crate::kinds::resource_descriptor::DisplayColumn;

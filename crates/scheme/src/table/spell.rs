@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use portolan_model::Json;
+use portolan_model::{Json, LabelSelector};
 
-use super::read::strings;
 use super::row::NONE;
 
 pub(super) fn join(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
@@ -49,31 +48,9 @@ pub(super) fn labels(map: Json<'_>) -> String {
     if pairs.is_empty() { NONE.to_owned() } else { pairs.join(",") }
 }
 
-/// A selector as `-l` takes it, in the order of its keys. Nothing if an operator is unknown.
-pub fn spell_label_selector(selector: Json<'_>) -> Option<String> {
-    let [equalities, expressions] = selector.pick(["matchLabels", "matchExpressions"]);
-    let mut by_key: Vec<_> =
-        equalities.members().map(|(key, value)| (format!("{key}={}", value.text()), key)).collect();
-    for expression in expressions.elements() {
-        let [key, operator, values] = expression.pick(["key", "operator", "values"]);
-        let (key, mut values) = (key.str_or_empty(), strings(values).collect::<Vec<_>>());
-        values.sort();
-        let requirement = match &*operator.str_or_empty() {
-            "In" => format!("{key} in ({})", values.join(",")),
-            "NotIn" => format!("{key} notin ({})", values.join(",")),
-            "Exists" => key.to_string(),
-            "DoesNotExist" => format!("!{key}"),
-            _ => return None,
-        };
-        by_key.push((requirement, key));
-    }
-    by_key.sort_by(|left, right| left.1.cmp(&right.1));
-    Some(join(by_key.iter().map(|(requirement, _)| requirement), ","))
-}
-
 /// A LabelSelector, with a word for an empty one and for a broken one.
 pub(super) fn selector(selector: Json<'_>) -> String {
-    match spell_label_selector(selector) {
+    match LabelSelector::new(selector).spelling() {
         Some(text) if text.is_empty() => NONE.to_owned(),
         Some(text) => text,
         None => "<error>".to_owned(),

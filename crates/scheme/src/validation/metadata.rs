@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use portolan_model::ClusterName;
+use portolan_model::{is_dns_label, is_dns_subdomain, is_label_name};
 use serde_json::{Value, json};
 
 use super::causes::{Causes, Fault};
@@ -79,20 +79,11 @@ pub fn finalizers(object: &Value) -> impl Iterator<Item = &str> {
     strings(&object["metadata"]["finalizers"])
 }
 
-pub fn is_subdomain(text: &str) -> bool {
-    ClusterName::new(text).is_ok()
-}
-
-pub(crate) fn is_word(text: &str) -> bool {
-    let plain = |character: char| character.is_ascii_alphanumeric();
-    text.len() <= 63
-        && text.starts_with(plain)
-        && text.ends_with(plain)
-        && text.chars().all(|character| plain(character) || "-_.".contains(character))
-}
-
 pub(crate) fn check_qualified_name(field: &str, name: &str, causes: &mut Causes) {
-    if !name.split_once('/').map_or_else(|| is_word(name), |(prefix, word)| is_subdomain(prefix) && is_word(word)) {
+    if !name
+        .split_once('/')
+        .map_or_else(|| is_label_name(name), |(prefix, word)| is_dns_subdomain(prefix) && is_label_name(word))
+    {
         causes.add(field, Fault::Invalid, format_args!("{name:?}: use an optional DNS name and '/', and then {WORD}"));
     }
 }
@@ -105,7 +96,7 @@ pub fn validate(object: &Value, old: Option<&Value>, causes: &mut Causes) {
     };
     for (key, value) in pairs("labels") {
         check_qualified_name("metadata.labels", key, causes);
-        if !value.is_empty() && !is_word(value) {
+        if !value.is_empty() && !is_label_name(value) {
             causes.add("metadata.labels", Fault::Invalid, format_args!("{value:?}: use {WORD}"));
         }
     }
@@ -121,16 +112,17 @@ pub fn validate(object: &Value, old: Option<&Value>, causes: &mut Causes) {
 
 fn validate_names(object: &Value, causes: &mut Causes) {
     let [name, prefix, namespace] = ["name", "generateName", "namespace"].map(|member| text(object, member));
-    if !prefix.is_empty() && !is_subdomain(&prefix.strip_suffix('-').map_or(prefix.into(), |start| format!("{start}a")))
+    if !prefix.is_empty()
+        && !is_dns_subdomain(&prefix.strip_suffix('-').map_or(prefix.into(), |start| format!("{start}a")))
     {
         causes.add("metadata.generateName", Fault::Invalid, format_args!("{prefix:?}: {SUBDOMAIN}"));
     }
     if name.is_empty() {
         causes.add("metadata.name", Fault::Required, "name or generateName is required");
-    } else if !is_subdomain(name) {
+    } else if !is_dns_subdomain(name) {
         causes.add("metadata.name", Fault::Invalid, format_args!("{name:?}: {SUBDOMAIN}"));
     }
-    if !namespace.is_empty() && (!is_subdomain(namespace) || !is_word(namespace) || namespace.contains('.')) {
+    if !namespace.is_empty() && !is_dns_label(namespace) {
         let rule = "use at most 63 lower-case letters, digits and '-', with a letter or digit at each end";
         causes.add("metadata.namespace", Fault::Invalid, format_args!("{namespace:?}: {rule}"));
     }

@@ -2,7 +2,8 @@
 //!
 //! Messages quote no value but an enum's or a list's key, since any other could be a credential.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
@@ -105,10 +106,19 @@ fn validate_size(size: usize, suffix: &str, unit: &str, schema: &Value, path: &s
     }
 }
 
+/// A list may have a million strings, so each of our schemas' few patterns is compiled once.
+fn matches(pattern: &str, text: &str) -> bool {
+    thread_local!(static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default());
+    COMPILED.with_borrow_mut(|compiled| {
+        let regex = compiled.entry(pattern.to_owned()).or_insert_with(|| Regex::new(pattern).ok());
+        regex.as_ref().is_some_and(|regex| regex.is_match(text))
+    })
+}
+
 fn validate_string(text: &str, schema: &Value, path: &str, causes: &mut Causes) {
     validate_size(text.chars().count(), "Length", "characters", schema, path, causes);
     if let Some(pattern) = schema["pattern"].as_str()
-        && !Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(text))
+        && !matches(pattern, text)
     {
         causes.add(path, Fault::Invalid, format_args!("should match '{pattern}'"));
     }

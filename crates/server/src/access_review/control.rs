@@ -13,8 +13,7 @@ use crate::{AGGREGATED_APIS, Api};
 pub(super) async fn verdict(api: &Api, call: &Call, action: Action) -> Result<Value, ApiError> {
     let need = match &action {
         Action::Resource { verb, group, .. } if AGGREGATED_APIS.iter().any(|(each, _)| each == group) => {
-            let verb = Verb::ALL.into_iter().find(|each| each.as_str() == verb);
-            verb.map(|verb| Need::Read { verb, of_type: None, on_host: action })
+            Verb::parse(verb).map(|verb| Need::Read { verb, of_type: None, on_host: action })
         }
         Action::Resource { verb, group, resource, .. } => {
             let resource = GroupResource::new(group, resource);

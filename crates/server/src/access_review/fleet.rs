@@ -42,7 +42,7 @@ pub(super) fn verdict(call: &Call, cluster: Option<&str>, action: &Action) -> Va
         "scale" if verb == "get" => Some("scale"),
         _ => return read_only,
     };
-    let Some(verb) = Verb::ALL.into_iter().find(|each| each.as_str() == verb) else { return read_only };
+    let Some(verb) = Verb::parse(verb) else { return read_only };
     let (scope, stored) =
         (call.rights.scope_of(verb, group, resource, subresource), GroupResource::new(group, resource));
     let Some(mut grants) = grants(&scope, cluster) else { return json!({"allowed": true}) };

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::Api;
 use crate::discovery::Served;
 use crate::error::ApiError;
-use crate::reply::{self, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
 use crate::route::Review;
 
@@ -54,7 +54,7 @@ pub(crate) async fn answer(api: &Api, call: &Call, context: Context<'_>, review:
     if call.method != Method::POST {
         return Err(ApiError::method_not_allowed(format!("a {kind} is not stored; POST one to get its answer")));
     }
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.encoding()?;
     let spec = question::spec(call, review)
         .ok_or_else(|| ApiError::bad_request(format!("send a {kind} that has a spec, in JSON or protobuf")))?;
     let status = match (review, context) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use data_encoding::HEXLOWER;
 use parking_lot::Mutex;
 use ring::digest;
 use rustls::CertificateError;
@@ -42,8 +43,7 @@ impl ClientAuthorities {
         }
         self.0.verify_client_cert(own, rest, UnixTime::now()).map_err(explain)?;
         let mut user = user_of(&parsed)?;
-        let digest = digest::digest(&digest::SHA256, own);
-        let fingerprint: String = digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let fingerprint = HEXLOWER.encode(digest::digest(&digest::SHA256, own).as_ref());
         user.extra.insert(CREDENTIAL_ID.into(), vec![format!("X509SHA256={fingerprint}")]);
         Ok((user, parsed.validity().time_to_expiration().map_or(Duration::ZERO, |left| left.unsigned_abs())))
     }

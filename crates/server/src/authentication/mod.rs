@@ -85,7 +85,12 @@ pub struct Authenticators {
 
 impl Authenticators {
     pub fn set_administrator(&mut self, token: &str) {
-        self.administrator = Tokens::administrator(token);
+        self.administrator.add_administrator("admin", token);
+    }
+
+    /// For the controllers in this process, so that the audit log tells them from the administrator.
+    pub fn set_controllers(&mut self, token: &str) {
+        self.administrator.add_administrator("system:portolan:controllers", token);
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::User;
 use crate::error::ApiError;
-use crate::reply::{self, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
 
 const KIND: &str = "SelfSubjectReview";
@@ -15,7 +15,7 @@ pub(crate) fn answer(call: &Call) -> Result<Reply, ApiError> {
     if call.method != Method::POST {
         return Err(ApiError::method_not_allowed(format!("a {KIND} is not stored; POST one to get its answer")));
     }
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.encoding()?;
     let status = json!({"userInfo": call.caller.user.info()});
     let review = json!({"kind": KIND, "apiVersion": "authentication.k8s.io/v1", "metadata": {}, "status": status});
     Ok(Reply::document(encoding, review.to_string()).with_code(StatusCode::CREATED))

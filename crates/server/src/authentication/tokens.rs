@@ -17,9 +17,11 @@ pub struct TokenFileError {
 }
 
 impl Tokens {
-    pub(super) fn administrator(token: &str) -> Self {
-        let user = User::authenticated("admin".into(), String::new(), vec![ADMINISTRATORS.into()]);
-        Self(HashMap::from([(hash(token), Arc::new(user))]))
+    pub(super) fn add_administrator(&mut self, name: &str, token: &str) {
+        self.0.insert(
+            hash(token),
+            Arc::new(User::authenticated(name.into(), String::new(), vec![ADMINISTRATORS.into()])),
+        );
     }
 
     /// Reads kube-apiserver's format: `token,user,uid` and optionally `"group1,group2"` on each line.
@@ -29,6 +31,8 @@ impl Tokens {
         let mut tokens = Self::default();
         let mut reader = csv::ReaderBuilder::new();
         reader.has_headers(false).flexible(true).trim(csv::Trim::All).comment(Some(b'#'));
+        // A quote that is left open on the last line takes in this comment, and so is noticed as on any other.
+        let text = format!("{text}\n#\n");
         for record in reader.from_reader(text.as_bytes()).records() {
             let record = record.map_err(|error| TokenFileError {
                 line: error.position().map_or(0, csv::Position::line),
@@ -105,6 +109,7 @@ mod tests {
             "sesame,b,1\nsesame,c,2",
             "a,b,1\n,sesame,2",
             "a,b,1\nc,d,2,\"dev\nsesame,e,3\n",
+            "a,b,1\nsesame,d,2,\"dev",
             "a,b,1\nsesame, ops, 2, \"dev\"",
             "a,b,1\nsesame-é,ops,2",
             "a,b,1\nToken,Username,UID,Groups",

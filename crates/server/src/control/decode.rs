@@ -1,4 +1,4 @@
-//! Reads a request's body, and applies patches.
+//! Reads a request's body.
 //!
 //! Errors give a place and never a piece of the text, which may be a credential.
 
@@ -6,7 +6,6 @@ use std::fmt;
 
 use http::Method;
 use http::header::CONTENT_TYPE;
-use json_patch::{CopyOperation, MoveOperation, PatchOperation};
 use portolan_scheme::validation::member_path;
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -15,13 +14,6 @@ use serde_saphyr::DuplicateKeyPolicy;
 use crate::error::ApiError;
 use crate::request::Call;
 
-pub(super) const JSON_PATCH: &str = "application/json-patch+json";
-pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
-
-/// Kubernetes' limit.
-const MOST_OPERATIONS: usize = 10_000;
-/// serde_json's limit.
-const MOST_NESTING: usize = 128;
 const MOST_DUPLICATES: usize = 100;
 
 /// Where a key is repeated, the last value counts.
@@ -31,7 +23,7 @@ pub(crate) struct Document {
     pub(super) duplicates: Vec<String>,
 }
 
-fn media_type(call: &Call) -> String {
+pub(super) fn media_type(call: &Call) -> String {
     let header = call.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or("");
     header.split(';').next().unwrap_or("").trim().to_ascii_lowercase()
 }
@@ -63,7 +55,7 @@ impl Document {
         Ok(document)
     }
 
-    fn from_json(text: &[u8]) -> Result<Self, ApiError> {
+    pub(super) fn from_json(text: &[u8]) -> Result<Self, ApiError> {
         serde_json::from_slice(text).map_err(|error| ApiError::bad_request(format!("the body is not JSON: {error}")))
     }
 
@@ -74,88 +66,6 @@ impl Document {
             ApiError::bad_request(format!("the body is not one YAML document{}", place.unwrap_or_default()))
         })
     }
-}
-
-pub(super) enum Patch {
-    Merge(Value),
-    Operations(Vec<PatchOperation>),
-}
-
-impl Patch {
-    /// Also gives the paths of the keys that the patch repeats.
-    pub(super) fn of(call: &Call) -> Result<(Self, Vec<String>), ApiError> {
-        let refuse = |why: &str| Err(ApiError::unsupported_media_type(why));
-        let is_merge = match media_type(call).as_str() {
-            MERGE_PATCH => true,
-            JSON_PATCH => false,
-            "application/apply-patch+yaml" | "application/apply-patch+cbor" => {
-                return refuse(
-                    "server-side apply needs a host cluster; apply without --server-side, \
-                     or start Portolan with --host-kubeconfig and apply to that cluster",
-                );
-            }
-            _ => {
-                return refuse(&format!(
-                    "like any custom resource this takes no strategic merge patch, only {JSON_PATCH} and \
-                     {MERGE_PATCH}; give kubectl --type=merge"
-                ));
-            }
-        };
-        let Document { value, duplicates } = Document::from_json(&call.body)?;
-        match is_merge {
-            true if value.is_object() => Ok((Self::Merge(value), duplicates)),
-            true => Err(ApiError::bad_request("a merge patch is a JSON object")),
-            false => Ok((Self::operations(value)?, duplicates)),
-        }
-    }
-
-    pub(super) fn operations(list: Value) -> Result<Self, ApiError> {
-        let list = match list {
-            Value::Array(list) if list.iter().all(Value::is_object) => list,
-            _ => return Err(ApiError::bad_request("a JSON patch is a list of operations")),
-        };
-        if list.len() > MOST_OPERATIONS {
-            return Err(ApiError::too_large(format!("a JSON patch may have {MOST_OPERATIONS} operations")));
-        }
-        let parse = |(index, operation)| {
-            let form = "it needs an op of RFC 6902, a path that starts with /, and that op's value or from";
-            serde_json::from_value(operation).map_err(|_| failed_operation(index, form))
-        };
-        list.into_iter().enumerate().map(parse).collect::<Result<_, _>>().map(Self::Operations)
-    }
-
-    /// `budget` is how many bytes may be copied or moved: a few copies of copies would fill any memory.
-    pub(super) fn apply(&self, mut object: Value, mut budget: usize) -> Result<Value, ApiError> {
-        let operations = match self {
-            Self::Operations(operations) => operations,
-            Self::Merge(patch) => {
-                json_patch::merge(&mut object, patch);
-                return Ok(object);
-            }
-        };
-        for (index, operation) in operations.iter().enumerate() {
-            let mut too_deep = operation.path().count() > MOST_NESTING;
-            if let PatchOperation::Copy(CopyOperation { from, .. }) | PatchOperation::Move(MoveOperation { from, .. }) =
-                operation
-                && let Some(source) = object.pointer(from.as_str()).map(Value::to_string)
-            {
-                budget = budget.checked_sub(source.len()).ok_or_else(|| {
-                    failed_operation(index, "the patch copies and moves more than --max-request-size allows")
-                })?;
-                too_deep |= serde_json::from_str::<Value>(&source).is_err();
-            }
-            if too_deep {
-                return Err(failed_operation(index, format!("it nests deeper than {MOST_NESTING} levels")));
-            }
-            json_patch::patch_unsafe(&mut object, std::slice::from_ref(operation))
-                .map_err(|error| failed_operation(index, format!("{}: {}", error.path, error.kind)))?;
-        }
-        Ok(object)
-    }
-}
-
-fn failed_operation(index: usize, why: impl fmt::Display) -> ApiError {
-    ApiError::invalid(format!("operation {index} of the JSON patch failed: {why}"))
 }
 
 impl<'de> Deserialize<'de> for Document {
@@ -267,21 +177,5 @@ mod tests {
         for message in errors.map(|error| error.unwrap().to_string()) {
             assert!(message.contains("line 1") && !message.contains("sesame"), "{message}");
         }
-    }
-
-    #[test]
-    fn a_patch_cannot_grow_an_object_without_bound() {
-        let failure = |operations: Vec<Value>| {
-            let patch = Patch::operations(operations.into()).unwrap();
-            patch.apply(json!({"a": [0]}), 1 << 20).unwrap_err().to_string()
-        };
-        let double = json!({"op": "copy", "from": "/a", "path": "/a/-"});
-        assert!(failure(vec![double; 100]).contains("--max-request-size"));
-        let wrap = [
-            json!({"op": "add", "path": "/b", "value": []}),
-            json!({"op": "move", "from": "/a", "path": "/b/0"}),
-            json!({"op": "move", "from": "/b", "path": "/a"}),
-        ];
-        assert!(failure(wrap.into_iter().cycle().take(9000).collect()).contains("deeper"));
     }
 }

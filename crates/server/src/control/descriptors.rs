@@ -1,9 +1,10 @@
 //! The ResourceDescriptors that are not stored here: the built-in ones, those from files, and a host cluster's.
 
-use portolan_model::{ObjectKey, Revision};
+use portolan_model::{LAST_APPLIED_ANNOTATION, ObjectKey, Revision};
 use portolan_scheme::kinds::resource_descriptor::{GROUP, KIND, VERSION};
 use serde_json::{Value, json};
 
+use super::ORIGIN_LABEL;
 use super::endpoint::{Endpoint, Stored};
 use super::metadata::{set, text};
 use super::read::{Selected, Selection};
@@ -13,9 +14,6 @@ use crate::descriptors::Listed;
 use crate::error::ApiError;
 use crate::reply::Reply;
 use crate::request::Call;
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
-const ORIGIN_LABEL: &str = "portolan.dev/origin";
 
 pub(super) fn is_about_descriptors(endpoint: &Endpoint) -> bool {
     endpoint.kind.name() == KIND && endpoint.resource().group() == GROUP
@@ -80,7 +78,9 @@ pub(super) async fn unstored(api: &Api, endpoint: &Endpoint) -> Result<Option<(S
 /// kubectl changes whatever has the name that it is to apply, and a user's descriptor usually has the name of ours.
 pub(super) fn as_new(write: &Write<'_>, mut changed: Value, origin: &str) -> Result<Value, ApiError> {
     // An apply's patch removes only what an earlier apply set, so it would leave all that the user's file lacks.
-    let applied = changed["metadata"]["annotations"][LAST_APPLIED].as_str().and_then(|text| text.parse::<Value>().ok());
+    let applied = changed["metadata"]["annotations"][LAST_APPLIED_ANNOTATION]
+        .as_str()
+        .and_then(|text| text.parse::<Value>().ok());
     if let Some(spec) = applied.as_ref().and_then(|applied| applied.get("spec")) {
         changed["spec"] = spec.clone();
         write.shape.prune(&mut changed).map_err(|causes| write.endpoint.invalid(&write.endpoint.key.name, &causes))?;

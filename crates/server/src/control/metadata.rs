@@ -6,10 +6,8 @@ pub(super) fn now() -> String {
     format!("{:.0}", jiff::Timestamp::now())
 }
 
-/// A random UUID.
 pub(crate) fn new_uid() -> String {
-    let [a, b, c, d, e] = [32, 16, 12, 14, 48].map(|bits| fastrand::u64(..1 << bits));
-    format!("{a:08x}-{b:04x}-4{c:03x}-{:04x}-{e:012x}", d | 0x8000)
+    uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes()).into_uuid().to_string()
 }
 
 /// As in Kubernetes, the suffix cannot spell a word, and the whole fits in a label.

@@ -11,6 +11,7 @@ mod given;
 mod metadata;
 pub(crate) mod openapi;
 mod options;
+mod patch;
 mod pedia_cluster;
 mod read;
 mod submission;
@@ -24,13 +25,16 @@ use portolan_scheme::Scheme;
 
 use crate::discovery::Served;
 use crate::fleet::Collections;
+use crate::route::QUERY_API_VERSION;
 pub use admission::{WebhookFileError, Webhooks};
 pub(crate) use decode::Document;
 pub(crate) use endpoint::serve;
-pub(crate) use metadata::{is_subdomain, new_uid};
+pub(crate) use metadata::new_uid;
 pub(crate) use pedia_cluster::RESOURCE as PEDIA_CLUSTERS;
 pub(crate) use portolan_scheme::validation::{Causes, Fault};
 
+/// Says where an object that is not stored here comes from.
+const ORIGIN_LABEL: &str = "portolan.dev/origin";
 const VERBS: [&str; 8] = ["delete", "deletecollection", "get", "list", "patch", "create", "update", "watch"];
 
 pub struct ControlApi {
@@ -74,16 +78,16 @@ pub(crate) fn resources(scheme: &Scheme) -> Vec<Served> {
     let mut all = vec![
         served("clusterpedia.io/v1beta1", "collectionresources", "CollectionResource", &["get", "list"]),
         served("clusterpedia.io/v1beta1", "resources", "Resources", &["get"]),
-        served("query.portolan.dev/v1alpha1", "changes", "Change", &["get"]),
+        served(QUERY_API_VERSION, "changes", "Change", &["get"]),
         served("meta.appscode.com/v1alpha1", "graphfinders", "GraphFinder", &["create"]),
         served("meta.appscode.com/v1alpha1", "pathfinders", "PathFinder", &["create"]),
-        served("query.portolan.dev/v1alpha1", "counts", "Counts", &["get"]),
-        served("query.portolan.dev/v1alpha1", "relatedobjects", "RelatedObjects", &["get"]),
-        served("query.portolan.dev/v1alpha1", "diffs", "Diff", &["get"]),
-        served("query.portolan.dev/v1alpha1", "explanations", "Explanation", &["get"]),
-        served("query.portolan.dev/v1alpha1", "summaries", "Summary", &["get"]),
-        served("query.portolan.dev/v1alpha1", "textmatches", "TextMatch", &["get"]),
-        served("query.portolan.dev/v1alpha1", "unresolvedreferences", "UnresolvedReference", &["get"]),
+        served(QUERY_API_VERSION, "counts", "Counts", &["get"]),
+        served(QUERY_API_VERSION, "relatedobjects", "RelatedObjects", &["get"]),
+        served(QUERY_API_VERSION, "diffs", "Diff", &["get"]),
+        served(QUERY_API_VERSION, "explanations", "Explanation", &["get"]),
+        served(QUERY_API_VERSION, "summaries", "Summary", &["get"]),
+        served(QUERY_API_VERSION, "textmatches", "TextMatch", &["get"]),
+        served(QUERY_API_VERSION, "unresolvedreferences", "UnresolvedReference", &["get"]),
         served("meta.k8s.appscode.com/v1alpha1", "resourcegraphs", "ResourceGraph", &["create"]),
         served("meta.k8s.appscode.com/v1alpha1", "resourcequeries", "ResourceQuery", &["create"]),
     ];

@@ -10,13 +10,13 @@ use http::header::ACCEPT;
 use portolan_scheme::{Kind, Version, structural_schema};
 use serde_json::{Map, Value, json};
 
-use super::decode::{JSON_PATCH, MERGE_PATCH};
 use super::endpoint::has_status;
 use super::metadata;
-use crate::Api;
+use super::patch::{JSON_PATCH, MERGE_PATCH};
 use crate::error::ApiError;
-use crate::reply::{Encoding, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
+use crate::{Api, openapi};
 
 const OBJECT_META: &str = "io.k8s.apimachinery.pkg.apis.meta.v1.ObjectMeta";
 const TYPE_EXTENSION: &str = "x-kubernetes-group-version-kind";
@@ -27,18 +27,11 @@ fn versions(api: &Api) -> impl Iterator<Item = (&Arc<Kind>, &Version)> {
     kinds.flat_map(|kind| kind.versions().iter().map(move |version| (kind, version)))
 }
 
-fn info() -> Value {
-    json!({"title": "Portolan", "version": env!("CARGO_PKG_VERSION")})
-}
-
 /// With no group-version, the list of them.
 pub(crate) fn v3(api: &Api, call: &Call, wanted: Option<(&str, &str)>) -> Result<Reply, ApiError> {
     call.require_read()?;
     let Some((group, version)) = wanted else {
-        let paths = versions(api).map(|(_, version)| format!("apis/{}", version.api_version()));
-        let paths: Map<_, _> =
-            paths.map(|path| (path.clone(), json!({"serverRelativeURL": format!("/openapi/v3/{path}")}))).collect();
-        return Ok(Reply::document(Encoding::Json, json!({"paths": paths}).to_string()));
+        return Ok(openapi::index(versions(api).map(|(_, version)| version.api_version())));
     };
     let (api_version, mut paths, mut schemas) = (format!("{group}/{version}"), Map::new(), Map::new());
     for (kind, version) in versions(api).filter(|(_, version)| version.api_version() == api_version) {
@@ -50,8 +43,7 @@ pub(crate) fn v3(api: &Api, call: &Call, wanted: Option<(&str, &str)>) -> Result
         return Err(ApiError::no_such_path());
     }
     schemas.insert(OBJECT_META.into(), metadata::SCHEMA.clone());
-    let document = json!({"openapi": "3.0.0", "info": info(), "paths": paths, "components": {"schemas": schemas}});
-    Ok(Reply::document(Encoding::Json, document.to_string()))
+    Ok(openapi::v3(paths, schemas))
 }
 
 /// Describes nothing. kubectl insists on this document for a `kind: List`, and leaves what it lacks to the server.
@@ -67,7 +59,7 @@ pub(crate) fn v2(call: &Call) -> Result<Reply, ApiError> {
         let document = Bytes::from_static(b"\x0a\x032.0");
         return Ok(Reply::binary("application/com.github.proto-openapi.spec.v2.v1.0+protobuf", document));
     }
-    Ok(Reply::document(Encoding::Json, json!({"swagger": "2.0", "info": info(), "paths": {}}).to_string()))
+    Ok(openapi::empty_v2())
 }
 
 struct Described<'a> {

@@ -7,6 +7,7 @@ use portolan_access::cluster_status_within;
 use portolan_model::{ClusterName, ClusterStatus, GroupResource, Object};
 use portolan_query::{Field, Filter, Grouping, NameSet, Query, Scope};
 use portolan_scheme::kinds::PediaClusterStatus;
+use portolan_store::Role;
 use serde_json::{Value, json};
 
 use crate::Api;
@@ -40,6 +41,8 @@ pub(super) async fn describe(
         .map(|group| (group.keys.into_iter().flatten().map(String::from).collect(), group.count))
         .collect();
 
+    // A process that only syncs has no engine to count with.
+    let counts = Some(&counts).filter(|_| api.sync.role() != Role::Sync);
     let statuses: Vec<_> = api.status.read(|all| {
         all.iter()
             .filter(|(name, _)| clusters.contains(name) && shown.allows_cluster(name))
@@ -48,27 +51,28 @@ pub(super) async fn describe(
     });
     Ok(statuses
         .into_iter()
-        .map(|(name, status)| (name.clone(), Object::from_stored(object(&name, &status, &counts).to_string())))
+        .map(|(name, status)| (name.clone(), Object::from_stored(object(&name, &status, counts).to_string())))
         .collect())
 }
 
-fn object(name: &ClusterName, cluster: &ClusterStatus, counts: &ObjectCounts) -> Value {
-    let (mut status, mut wanted, mut total) = (PediaClusterStatus::from(cluster), Vec::new(), 0);
+fn object(name: &ClusterName, cluster: &ClusterStatus, counts: Option<&ObjectCounts>) -> Value {
+    let (mut status, mut wanted) = (PediaClusterStatus::from(cluster), Vec::new());
     for group in status.sync_resources.iter_mut().flatten() {
         for resource in &mut group.resources {
             let identity = GroupResource::new(&group.group, &resource.name);
-            let count = counts.get(&[name, identity.group(), identity.resource()].map(String::from)[..]);
-            resource.objects = Some(count.map_or(0, |count| count.cast_signed()));
+            let keys = [name, identity.group(), identity.resource()].map(String::from);
+            resource.objects = counts.map(|counts| counts.get(&keys[..]).map_or(0, |count| count.cast_signed()));
         }
         let names: Vec<_> = group.resources.iter().map(|resource| &resource.name).collect();
         wanted.push(json!({"group": group.group, "resources": names}));
     }
-    for (_, count) in counts.iter().filter(|(keys, _)| keys.first().is_some_and(|each| **each == **name)) {
-        total += count.cast_signed();
-    }
-    (status.objects, status.current_at) = (Some(total), cluster.current_at.map(Into::into));
+    let is_own = |keys: &[String]| keys.first().is_some_and(|each| **each == **name);
+    let total = |counts: &ObjectCounts| {
+        counts.iter().filter(|(keys, _)| is_own(keys)).map(|(_, count)| count.cast_signed()).sum()
+    };
+    (status.objects, status.current_at) = (counts.map(total), cluster.current_at.map(Into::into));
     let mut labels = cluster.labels.clone();
-    labels.insert("portolan.dev/origin".into(), cluster.origin.as_str().into());
+    labels.insert(super::ORIGIN_LABEL.into(), cluster.origin.as_str().into());
     json!({
         "kind": "PediaCluster",
         "apiVersion": format!("{GROUP}/v1alpha2"),

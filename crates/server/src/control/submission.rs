@@ -3,10 +3,11 @@
 use http::Method;
 use serde_json::Value;
 
-use super::decode::{Document, Patch};
+use super::decode::Document;
 use super::endpoint::Stored;
 use super::metadata::{set, text};
 use super::options::FieldValidation;
+use super::patch::Patch;
 use super::write::Write;
 use crate::error::ApiError;
 use crate::request::Call;

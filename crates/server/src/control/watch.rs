@@ -29,8 +29,7 @@ pub(super) async fn serve(
     selection: Selection,
     presenter: Presenter,
 ) -> Result<Reply, ApiError> {
-    let (Opened { events, beginning, bookmarks, deadline }, reply) =
-        watch::open(api, call, &selection.options, presenter)?;
+    let (Opened { events, beginning, deadline }, reply) = watch::open(api, call, &selection.options, presenter)?;
     // Read before the reply starts, so that a watch from now sees whatever its client does next.
     let ending = descriptors::watch_ending(api, &selection.endpoint);
     let (position, mut stored) = selection.stored(api, None).await?;
@@ -40,7 +39,6 @@ pub(super) async fn serve(
         scope: call.scope.clone(),
         selection,
         events,
-        bookmarks,
         deadline,
         position,
         given_states: BTreeMap::new(),
@@ -55,7 +53,6 @@ struct Session {
     scope: Scope,
     selection: Selection,
     events: Events,
-    bookmarks: bool,
     deadline: Instant,
     /// The client has been told of everything up to here.
     position: Revision,
@@ -70,12 +67,7 @@ impl Session {
             Ok(()) => self.follow().await,
             Err(end) => Err(end),
         };
-        match outcome {
-            Ok(()) => self.bookmark(),
-            Err(End::Failed(error)) => self.events.error(&error),
-            Err(End::ClientGone) => return,
-        }
-        _ = self.events.flush().await;
+        self.events.end(outcome, self.position).await;
     }
 
     async fn begin(&mut self, beginning: Beginning, stored: Vec<Found>) -> Result<(), End> {
@@ -118,18 +110,12 @@ impl Session {
                     () = tokio::time::sleep_until(self.deadline) => return Ok(()),
                     () = api.stopping.cancelled() => return Ok(()),
                     () = client.closed() => return Err(End::ClientGone),
-                    _ = bookmarks.tick() => self.bookmark(),
+                    _ = bookmarks.tick() => self.events.bookmark(self.position, false),
                     () = &mut written => break,
                     () = tokio::time::sleep(LOOK_EVERY), if has_given => self.report_given().await?,
                 }
                 self.events.flush().await?;
             }
-        }
-    }
-
-    fn bookmark(&mut self) {
-        if self.bookmarks {
-            self.events.bookmark(self.position, false);
         }
     }
 

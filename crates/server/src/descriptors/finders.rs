@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::Api;
 use crate::control::{Causes, Document, Fault};
 use crate::error::ApiError;
-use crate::reply::{self, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub(crate) fn find(api: &Api, call: &Call, finder: Finder) -> Result<Reply, ApiE
         Finder::Path => ("PathFinder", &["source", "target"][..]),
     };
     let mut document = Document::question(call, kind)?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.encoding()?;
     let (request, mut causes) = (&document["request"], Causes::default());
     for (name, _) in request.as_object().into_iter().flatten().filter(|(name, _)| !members.contains(&name.as_str())) {
         causes.add(&format!("request.{name}"), Fault::Unknown, "");

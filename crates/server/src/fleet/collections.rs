@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use portolan_model::{GroupResource, Json};
+use portolan_model::{GroupResource, Json, split_api_version};
 use portolan_query::{Found, PathScope, Reading, SearchOptions, Target};
 use portolan_scheme::kinds::{Collection, CollectionType};
 use portolan_scheme::{builtin_types, is_builtin_group};
@@ -115,7 +115,7 @@ impl Items for CollectionItems {
 
     fn trailer(&self) -> Option<Value> {
         let describe = |[api_version, kind, resource]: &[String; 3]| {
-            let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+            let (group, version) = split_api_version(api_version);
             json!({"group": group, "version": version, "kind": kind, "resource": resource})
         };
         Some(json!({"resourceTypes": self.types.iter().map(describe).collect::<Value>()}))

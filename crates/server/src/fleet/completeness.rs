@@ -5,9 +5,7 @@ use std::sync::Arc;
 
 use portolan_access::type_status_within;
 use portolan_history::Past;
-use portolan_model::{
-    ClusterName, ClusterOrigin, ClusterState, ClusterStatus, GroupResource, Partition, TypeState, TypeStatus,
-};
+use portolan_model::{ClusterName, ClusterState, ClusterStatus, GroupResource, Partition, TypeState, TypeStatus};
 use portolan_query::{NameSet, OtherVersion, Scope};
 
 use crate::Api;
@@ -122,8 +120,7 @@ fn gaps(scope: &Scope, name: &ClusterName, status: &ClusterStatus, resources: &[
         _ => status.types.iter().filter(|(each, _)| resources.binary_search(&&each.resource).is_ok()).collect(),
     };
     // A dump's types are replaced together, so none of them is done before the cluster is.
-    let is_live = matches!(status.origin, ClusterOrigin::Flag | ClusterOrigin::Api);
-    let is_listed = is_live && matches!(types[..], [(_, only)] if only.state != TypeState::Listing);
+    let is_listed = status.origin.is_live() && matches!(types[..], [(_, only)] if only.state != TypeState::Listing);
     if status.state == ClusterState::Loading && !is_listed {
         return vec!["still loading".into()];
     }

@@ -10,14 +10,13 @@ use serde_json::{Value, json};
 use super::{completeness, searching, targets, where_sql};
 use crate::Api;
 use crate::error::ApiError;
-use crate::reply::{self, ListMeta, Reply};
+use crate::reply::{ListMeta, Reply, with_member};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("counts")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
-    let targets = targets::requested(call)?.unwrap_or_else(|| targets::all_targets(&*call.search));
+    let encoding = call.plain_read("counts")?;
+    let targets = targets::requested_or_all(call)?;
     let query = searching::options(api, call, PathScope::default(), targets)?.query;
     if !query.order.keys().is_empty() || !matches!(query.page.start, Start::Offset(0)) {
         return Err(ApiError::bad_request("counts come largest first, in one page; leave out orderby and continue"));
@@ -37,20 +36,17 @@ pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
         .measures
         .iter()
         .map(|measure| json!({"function": measure.aggregate.as_str(), "field": measure.spelling}));
-    let mut document = json!({
+    let head = json!({
         "kind": "Counts",
-        "apiVersion": "query.portolan.dev/v1alpha1",
+        "apiVersion": QUERY_API_VERSION,
         "metadata": meta.to_json(),
         "total": counts.total,
         "by": grouping.by.iter().map(|(spelling, _)| spelling.as_str()).collect::<Value>(),
         "measures": measures.collect::<Value>(),
-    })
-    .to_string();
-    document.pop();
-    document.push_str(",\"groups\":");
-    push_list(&mut document, &counts.groups[..shown], push_group);
-    document.push('}');
-    Ok(Reply::document(encoding, document))
+    });
+    let mut groups = String::new();
+    push_list(&mut groups, &counts.groups[..shown], push_group);
+    Ok(Reply::document(encoding, with_member(&head, "groups", &groups)))
 }
 
 /// Written by hand, as a sum can have more digits than a JSON library's numbers.

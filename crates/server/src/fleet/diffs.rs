@@ -10,18 +10,17 @@ use portolan_model::GroupResource;
 use portolan_query::{Filter, Found, NameSet, PathScope, Search, Start, requested_time, time_parameter};
 use serde_json::{Value, json};
 
-use super::changes::document::{API_VERSION, field, reference};
+use super::changes::document::{field, reference};
 use super::{completeness, searching, targets};
 use crate::error::ApiError;
-use crate::reply::{self, Items, Listing, Reply};
+use crate::reply::{Items, Listing, Reply};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 use crate::{Api, past};
 
 /// The call itself is about the time of the first side.
 pub(crate) async fn diffs(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("diffs")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.plain_read("diffs")?;
     let (has_from, to) = (call.parameters.all("from").count() > 0, time_parameter(&call.parameters, "to")?);
     let later = match (requested_time(&call.parameters, api.limits.search)?, to) {
         (None, None) => None,
@@ -30,7 +29,7 @@ pub(crate) async fn diffs(api: &Api, call: &Call) -> Result<Reply, ApiError> {
         (Some(_), _) => return Err(ApiError::bad_request("at sets both from and to; give one or the other")),
     };
     let pair = cluster_pair(api, call)?;
-    let targets = targets::requested(call)?.unwrap_or_else(|| targets::all_targets(&*call.search));
+    let targets = targets::requested_or_all(call)?;
     let mut chooses_clusters = false;
     let options = searching::narrowed_options(api, call, PathScope::default(), targets, |filter: &mut Filter| {
         chooses_clusters = !filter.clusters.allows_all();
@@ -66,7 +65,7 @@ pub(crate) async fn diffs(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     completeness::warn_of_gaps_at(api, call, later.as_deref(), warned, &resources);
 
     let describe = |past: Option<&Past>, side: usize| json!({"time": past.map(Past::time), "cluster": pair.map(|pair| pair[side])});
-    let header = json!({"kind": "Diff", "apiVersion": API_VERSION, "from": describe(call.past.as_deref(), 0), "to": describe(later.as_deref(), 1)});
+    let header = json!({"kind": "Diff", "apiVersion": QUERY_API_VERSION, "from": describe(call.past.as_deref(), 0), "to": describe(later.as_deref(), 1)});
     let depth = match (call.flag("allFields"), call.flag("withStatus")) {
         (true, _) => Depth::AllFields,
         (false, true) => Depth::WithStatus,

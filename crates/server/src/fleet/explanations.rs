@@ -10,18 +10,17 @@ use serde_json::json;
 use super::{searching, targets, where_sql};
 use crate::Api;
 use crate::error::ApiError;
-use crate::reply::{self, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 pub(crate) async fn explanations(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     // A plan counts the rows that a scope hides.
     if !call.caller.user.is_administrator() {
         return Err(ApiError::forbidden("only an administrator may ask how a search is answered"));
     }
-    call.require_read()?;
-    call.refuse_watch("explanations")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
-    let targets = targets::requested(call)?.unwrap_or_else(|| targets::all_targets(&*call.search));
+    let encoding = call.plain_read("explanations")?;
+    let targets = targets::requested_or_all(call)?;
     let (trace, grouping) = (Trace::default(), Grouping::parse(&call.parameters)?);
     let query = searching::options(api, call, PathScope::default(), targets)?.query;
     let started = Instant::now();
@@ -38,7 +37,7 @@ pub(crate) async fn explanations(api: &Api, call: &Call) -> Result<Reply, ApiErr
     };
     let mut document = trace.with(|explanation| json!(explanation));
     document["kind"] = "Explanation".into();
-    document["apiVersion"] = "query.portolan.dev/v1alpha1".into();
+    document["apiVersion"] = QUERY_API_VERSION.into();
     document["objects"] = objects.into();
     document["seconds"] = started.elapsed().as_secs_f64().into();
     Ok(Reply::document(encoding, document.to_string()))

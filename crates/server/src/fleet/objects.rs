@@ -12,7 +12,7 @@ use crate::error::ApiError;
 use crate::reply::{Layout, Presenter, Reply};
 use crate::request::Call;
 use crate::route::ObjectPath;
-use crate::{Api, descriptors, watch};
+use crate::{AGGREGATED_APIS, Api, descriptors, watch};
 
 pub(super) async fn serve(
     api: &Arc<Api>,
@@ -64,6 +64,11 @@ fn find_type(
     let catalog = call.search.catalog();
     let Some(found) = catalog.find(cluster, path.group, path.version, path.resource) else {
         let resource = GroupResource::new(path.group, path.resource);
+        if AGGREGATED_APIS.iter().any(|(group, _)| *group == path.group) {
+            return Err(ApiError::not_found(format!(
+                "{resource} is at the server's root, and not under the fleet's path; give kubectl --context portolan"
+            )));
+        }
         completeness::warn_of_gaps(
             api,
             call,

@@ -1,27 +1,17 @@
 //! The clusters' own OpenAPI v3 documents, for `kubectl explain`.
 
-use portolan_model::{ClusterName, ClusterOrigin, ClusterState};
-use serde_json::{Map, json};
+use portolan_model::{ClusterName, ClusterState};
 
-use crate::Api;
 use crate::error::ApiError;
 use crate::reply::{Encoding, Reply};
 use crate::request::Call;
+use crate::{Api, openapi};
 
 /// How many clusters are asked before giving up.
 const ATTEMPTS: usize = 3;
 
-fn path_of(group: &str, version: &str) -> String {
-    if group.is_empty() { format!("api/{version}") } else { format!("apis/{group}/{version}") }
-}
-
 pub(super) fn index(call: &Call, cluster: Option<&str>) -> Reply {
-    let catalog = call.search.catalog();
-    let paths = catalog.types(cluster).into_iter().map(|each| path_of(&each.group, &each.version));
-    // Clients put their server's own path before a URL that starts like this.
-    let paths: Map<_, _> =
-        paths.map(|path| (path.clone(), json!({"serverRelativeURL": format!("/openapi/v3/{path}")}))).collect();
-    Reply::document(Encoding::Json, json!({"paths": paths}).to_string())
+    openapi::index(call.search.catalog().types(cluster).into_iter().map(|each| each.api_version()))
 }
 
 /// A dump has no OpenAPI and a cluster may be down, so another cluster with the same group-version stands in.
@@ -32,11 +22,10 @@ pub(super) async fn document(
     group: &str,
     version: &str,
 ) -> Result<Reply, ApiError> {
-    let (path, catalog) = (path_of(group, version), call.search.catalog());
+    let catalog = call.search.catalog();
     let mut sources: Vec<(bool, std::cmp::Reverse<usize>, ClusterName)> = api.status.read(|clusters| {
         let live = clusters.iter().filter(|(_, status)| {
-            matches!(status.origin, ClusterOrigin::Flag | ClusterOrigin::Api)
-                && matches!(status.state, ClusterState::Ready | ClusterState::Loading)
+            status.origin.is_live() && matches!(status.state, ClusterState::Ready | ClusterState::Loading)
         });
         let ranked = live.filter_map(|(name, status)| {
             let types = status
@@ -59,5 +48,6 @@ pub(super) async fn document(
             Err(error) => cause = format!("cluster {source}: {}", call.scope.cause(&error)),
         }
     }
+    let path = openapi::path_of(format!("{group}/{version}").trim_start_matches('/'));
     Err(ApiError::not_found(format!("there is no OpenAPI document for {path}: {cause}")))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_history::TypeTest;
-use portolan_model::GroupResource;
+use portolan_model::{GroupResource, split_api_version};
 use portolan_query::{Search, Target};
 use portolan_scheme::Scheme;
 use portolan_scheme::kinds::CollectionType;
@@ -53,6 +53,10 @@ pub(crate) fn all_targets(search: &dyn Search) -> Vec<Target> {
 pub(super) fn requested(call: &Call) -> Result<Option<Vec<Target>>, ApiError> {
     let patterns = patterns(call)?;
     Ok((!patterns.is_empty()).then(|| resolve(call, &patterns)))
+}
+
+pub(super) fn requested_or_all(call: &Call) -> Result<Vec<Target>, ApiError> {
+    Ok(requested(call)?.unwrap_or_else(|| all_targets(&*call.search)))
 }
 
 /// From a Collection's `resourceTypes`: the types that are synced now, and a test for those that come later.
@@ -111,7 +115,7 @@ fn later(patterns: Vec<Pattern>) -> OtherTypes {
     Box::new(move |partition, stored| {
         let known = Scheme::standard().builtin(&partition.resource).into_iter().flat_map(|kind| kind.versions());
         std::iter::once(stored).chain(known.map(|each| each.api_version())).find_map(|offered| {
-            let (group, version) = offered.split_once('/').unwrap_or(("", offered));
+            let (group, version) = split_api_version(offered);
             patterns.iter().filter(|pattern| pattern.matches(&partition.resource, group, version)).find_map(|pattern| {
                 let api_version = pattern.version.as_ref().map(|_| offered.into());
                 Target { resource: partition.resource.clone(), api_version }.reading(partition, stored)

@@ -7,22 +7,20 @@ use serde_json::json;
 use super::{searching, targets};
 use crate::Api;
 use crate::error::ApiError;
-use crate::reply::{self, Items, Listing, Reply};
+use crate::reply::{Items, Listing, Reply};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 pub(crate) async fn text_matches(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("text matches")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
-    let targets = targets::requested(call)?.unwrap_or_else(|| targets::all_targets(&*call.search));
+    let encoding = call.plain_read("text matches")?;
+    let targets = targets::requested_or_all(call)?;
     let options = searching::options(api, call, PathScope::default(), targets)?;
     let words = options.query.filter.words.clone();
     if words.is_empty() {
         return Err(ApiError::bad_request("text: give the words to look for"));
     }
     let (meta, objects) = searching::run(call, &options).await?;
-    let header =
-        json!({"kind": "TextMatchList", "apiVersion": "query.portolan.dev/v1alpha1", "metadata": meta.to_json()});
+    let header = json!({"kind": "TextMatchList", "apiVersion": QUERY_API_VERSION, "metadata": meta.to_json()});
     Listing { header: header.to_string(), items_key: "items", objects, items: Matches(words) }.reply(encoding).await
 }
 

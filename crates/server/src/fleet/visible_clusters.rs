@@ -7,23 +7,21 @@ use serde_json::json;
 use crate::Api;
 use crate::authorization::{Action, Need, authorize};
 use crate::error::ApiError;
-use crate::reply::{self, Reply};
+use crate::reply::Reply;
 use crate::request::Call;
-use crate::route::FLEET_PATH;
+use crate::route::{FLEET_PATH, QUERY_API_VERSION};
 
 const CONCURRENT_REVIEWS: usize = 8;
 
 pub(crate) async fn visible_clusters(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("the list of clusters")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.plain_read("the list of clusters")?;
     let all: Vec<_> = api.status.read(|clusters| clusters.keys().map(|name| name.to_string()).collect());
     let if_visible =
         |name: String| async move { Ok::<_, ApiError>(is_visible(api, call, &name).await?.then_some(name)) };
     let clusters: Vec<_> = stream::iter(all).map(if_visible).buffered(CONCURRENT_REVIEWS).try_collect().await?;
     let document = json!({
         "kind": "VisibleClusters",
-        "apiVersion": "query.portolan.dev/v1alpha1",
+        "apiVersion": QUERY_API_VERSION,
         "userInfo": call.caller.user.info(),
         "clusters": clusters.iter().flatten().collect::<Vec<_>>(),
     });

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, TypeState};
+use portolan_model::{ClusterName, ClusterState, ClusterStatus, TypeState};
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
@@ -77,7 +77,7 @@ fn clusters(all: &BTreeMap<ClusterName, ClusterStatus>, objects: &BTreeMap<Clust
             types.get_or_create(&in_state(state)).set(count as f64);
         }
         // A dump is not expected to be current.
-        if let (Some(time), ClusterOrigin::Flag | ClusterOrigin::Api) = (status.current_at, status.origin) {
+        if let Some(time) = status.current_at.filter(|_| status.origin.is_live()) {
             lags.get_or_create(&cluster).set(Timestamp::now().duration_since(time).as_secs_f64().max(0.0));
         }
         counts.get_or_create(&cluster).set(objects.get(name).map_or(0.0, |count| *count as f64));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures_util::stream::BoxStream;
 use jiff::Timestamp;
 use portolan_model::json::push_string;
-use portolan_model::{Json, ResourceType, Revision};
+use portolan_model::{Json, ResourceType, Revision, split_api_version};
 use portolan_query::{Found, SearchError};
 use portolan_scheme::{Column, TablePrinter, age};
 use serde_json::{Map, Value, json};
@@ -199,7 +199,7 @@ impl Presenter {
                 let [namespace, name, created] =
                     metadata.pick(["namespace", "name", "creationTimestamp"]).map(Json::str_or_empty);
                 let api_version = api_version.str_or_empty();
-                let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+                let (group, version) = split_api_version(&api_version);
                 for cell in
                     [group, version, &kind.str_or_empty(), &namespace, &name, &age(created.parse().ok(), self.now)]
                 {
@@ -251,33 +251,4 @@ impl Items for Presenter {
     fn write(&mut self, found: &Found, out: &mut String) {
         self.write_as(&self.form, found, out);
     }
-}
-
-/// A stored body with one more annotation and, if given, another resourceVersion.
-pub(crate) fn with_metadata(body: &str, resource_version: Option<Revision>, (key, value): (&str, &str)) -> String {
-    let metadata = Json::new(body).get("metadata");
-    let old = metadata.raw();
-    let start = old.as_ptr().addr().saturating_sub(body.as_ptr().addr()).min(body.len());
-    let mut out = String::with_capacity(body.len() + key.len() + value.len() + 64);
-    out.extend([&body[..start], "{"]);
-    let push_member = |out: &mut String, name: &str, json: &str| {
-        push_string(out, name);
-        out.extend([":", json, ","]);
-    };
-    let replaced = |name: &str| name == "annotations" || (name == "resourceVersion" && resource_version.is_some());
-    metadata
-        .members()
-        .filter(|(name, _)| !replaced(name))
-        .for_each(|(name, member)| push_member(&mut out, &name, member.raw()));
-    if let Some(revision) = resource_version {
-        push_member(&mut out, "resourceVersion", &format!("\"{revision}\""));
-    }
-    out.push_str("\"annotations\":{");
-    let others = metadata.get("annotations").members().filter(|(name, _)| name != key);
-    others.for_each(|(name, member)| push_member(&mut out, &name, member.raw()));
-    push_string(&mut out, key);
-    out.push(':');
-    push_string(&mut out, value);
-    out.extend(["}}", body.get(start + old.len()..).unwrap_or("}")]);
-    out
 }

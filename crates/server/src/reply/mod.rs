@@ -4,6 +4,7 @@ mod forms;
 mod gzip;
 mod listing;
 mod negotiate;
+mod splice;
 mod warnings;
 
 use bytes::Bytes;
@@ -19,10 +20,11 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiError;
-pub(crate) use forms::{Form, Layout, ListMeta, Presenter, with_metadata};
+pub(crate) use forms::{Form, Layout, ListMeta, Presenter};
 pub(crate) use gzip::accepts_gzip;
 pub(crate) use listing::{Items, Listing};
 pub(crate) use negotiate::{Encoding, negotiate};
+pub(crate) use splice::{with_member, with_metadata};
 pub(crate) use warnings::Warnings;
 
 pub(crate) type Body = UnsyncBoxBody<Bytes, ApiError>;

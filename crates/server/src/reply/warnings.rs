@@ -38,6 +38,8 @@ fn header(text: &str) -> Option<HeaderValue> {
         match character {
             '"' | '\\' => value.extend(['\\', character]),
             ' '..='~' => value.push(character),
+            // It marks the place of a mistake in a selector.
+            '▶' => value.push_str(">>"),
             _ => value.push(if character.is_whitespace() { ' ' } else { '?' }),
         }
     }

@@ -35,13 +35,19 @@ pub(crate) struct Events {
     presenter: Presenter,
     pub(crate) client: mpsc::Sender<Bytes>,
     patience: Duration,
+    wants_bookmarks: bool,
     unsent: String,
     columns_sent: bool,
 }
 
 impl Events {
-    pub(super) fn new(presenter: Presenter, client: mpsc::Sender<Bytes>, patience: Duration) -> Self {
-        Self { presenter, client, patience, unsent: String::new(), columns_sent: false }
+    pub(super) fn new(
+        presenter: Presenter,
+        client: mpsc::Sender<Bytes>,
+        patience: Duration,
+        wants_bookmarks: bool,
+    ) -> Self {
+        Self { presenter, client, patience, wants_bookmarks, unsent: String::new(), columns_sent: false }
     }
 
     /// `found.revision` becomes the event's resourceVersion.
@@ -69,7 +75,11 @@ impl Events {
         self.unsent.extend(["{\"type\":\"ADDED\",\"object\":", document, "}\n"]);
     }
 
+    /// Does nothing unless the client asked for bookmarks.
     pub(crate) fn bookmark(&mut self, revision: Revision, ends_initial_events: bool) {
+        if !self.wants_bookmarks {
+            return;
+        }
         let (kind, api_version) = self.presenter.item_type();
         let mut object =
             json!({"kind": kind, "apiVersion": api_version, "metadata": {"resourceVersion": revision.to_string()}});
@@ -82,8 +92,16 @@ impl Events {
         self.unsent.extend(["{\"type\":\"BOOKMARK\",\"object\":", &object.to_string(), "}\n"]);
     }
 
-    pub(crate) fn error(&mut self, error: &ApiError) {
-        self.unsent.extend(["{\"type\":\"ERROR\",\"object\":", &error.status().to_string(), "}\n"]);
+    /// Sends the last event: a bookmark at `position`, or the error.
+    pub(crate) async fn end(mut self, outcome: Result<(), End>, position: Revision) {
+        match outcome {
+            Ok(()) => self.bookmark(position, false),
+            Err(End::Failed(error)) => {
+                self.unsent.extend(["{\"type\":\"ERROR\",\"object\":", &error.status().to_string(), "}\n"])
+            }
+            Err(End::ClientGone) => return,
+        }
+        _ = self.flush().await;
     }
 
     pub(crate) async fn flush(&mut self) -> Result<(), End> {

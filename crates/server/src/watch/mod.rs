@@ -40,11 +40,11 @@ pub(crate) fn serve(
     other_types: Option<OtherTypes>,
     presenter: Presenter,
 ) -> Result<Reply, ApiError> {
-    let (Opened { events, beginning, bookmarks, deadline }, reply) = open(api, call, &options, presenter)?;
+    let (Opened { events, beginning, deadline }, reply) = open(api, call, &options, presenter)?;
     let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
     let selection =
         Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector, other_types };
-    let session = Session::new(Arc::clone(api), call.share.clone(), selection, events, bookmarks, deadline);
+    let session = Session::new(Arc::clone(api), call.share.clone(), selection, events, deadline);
     tokio::spawn(session.run(beginning));
     Ok(reply)
 }
@@ -53,7 +53,7 @@ pub(crate) fn serve(
 pub(crate) struct Opened {
     pub(crate) events: Events,
     pub(crate) beginning: Beginning,
-    pub(crate) bookmarks: bool,
+
     pub(crate) deadline: Instant,
 }
 
@@ -76,16 +76,15 @@ pub(crate) fn open(
             "a watch has no pages and no injected Events; leave out continue, offset and inject-events",
         ));
     }
-    let bookmarks = call.flag("allowWatchBookmarks");
-    let beginning = beginning(call, bookmarks)?;
+    let beginning = beginning(call)?;
     let seconds =
         call.number("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS));
     let deadline = Instant::now() + Duration::from_secs(seconds).min(longest(api, call));
 
     let (client, mut lines) = mpsc::channel(2);
-    let events = Events::new(presenter, client, api.limits.stalled_watch);
+    let events = Events::new(presenter, client, api.limits.stalled_watch, call.flag("allowWatchBookmarks"));
     let reply = Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed());
-    Ok((Opened { events, beginning, bookmarks, deadline }, reply))
+    Ok((Opened { events, beginning, deadline }, reply))
 }
 
 fn longest(api: &Api, call: &Call) -> Duration {
@@ -98,13 +97,13 @@ fn longest(api: &Api, call: &Call) -> Duration {
     api.limits.aggregated_watch.min(timeout.unwrap_or(Duration::MAX)).min(Duration::from_secs(LONGEST_SECONDS))
 }
 
-fn beginning(call: &Call, bookmarks: bool) -> Result<Beginning, ApiError> {
+fn beginning(call: &Call) -> Result<Beginning, ApiError> {
     let from = call.number("resourceVersion")?.filter(|number| *number > 0).map(Revision);
     match (call.parameters.get("sendInitialEvents").map(is_true), call.parameters.get("resourceVersionMatch")) {
         (None, None) => {
             Ok(from.map_or(Beginning::WithObjects { not_older_than: None, marked: false }, Beginning::After))
         }
-        (Some(true), Some("NotOlderThan")) => Ok(Beginning::WithObjects { not_older_than: from, marked: bookmarks }),
+        (Some(true), Some("NotOlderThan")) => Ok(Beginning::WithObjects { not_older_than: from, marked: true }),
         (Some(false), Some("NotOlderThan")) => Ok(from.map_or(Beginning::Now, Beginning::After)),
         _ => Err(ApiError::bad_request(
             "on a watch, sendInitialEvents and resourceVersionMatch=NotOlderThan go together",

@@ -37,7 +37,6 @@ pub(super) struct Session {
     share: Share,
     selection: Arc<Selection>,
     events: Events,
-    bookmarks: bool,
     deadline: Instant,
     owners: Owners,
     /// The client has been told of everything up to here.
@@ -45,35 +44,15 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn new(
-        api: Arc<Api>,
-        share: Share,
-        selection: Selection,
-        events: Events,
-        bookmarks: bool,
-        deadline: Instant,
-    ) -> Self {
+    pub(super) fn new(api: Arc<Api>, share: Share, selection: Selection, events: Events, deadline: Instant) -> Self {
         // Taken before the reply starts, so that a watch from now sees whatever its client does next.
         let position = api.search.revision();
-        Self {
-            api,
-            share,
-            selection: Arc::new(selection),
-            events,
-            bookmarks,
-            deadline,
-            owners: Owners::default(),
-            position,
-        }
+        Self { api, share, selection: Arc::new(selection), events, deadline, owners: Owners::default(), position }
     }
 
     pub(super) async fn run(mut self, beginning: Beginning) {
-        match self.stream(beginning).await.and_then(|()| self.check_clusters()) {
-            Ok(()) => self.bookmark(),
-            Err(End::Failed(error)) => self.events.error(&error),
-            Err(End::ClientGone) => return,
-        }
-        _ = self.events.flush().await;
+        let outcome = self.stream(beginning).await.and_then(|()| self.check_clusters());
+        self.events.end(outcome, self.position).await;
     }
 
     async fn stream(&mut self, beginning: Beginning) -> Result<(), End> {
@@ -161,7 +140,7 @@ impl Session {
                 _ = bookmarks.tick() => {
                     self.pass_unselected(&queue);
                     self.check_clusters()?;
-                    self.bookmark();
+                    self.events.bookmark(self.position, false);
                     self.events.flush().await?;
                 }
                 _ = cluster_checks.tick(), if self.selection.cluster_selector.is_some() => self.check_clusters()?,
@@ -178,12 +157,6 @@ impl Session {
         let offered = self.api.hub.position();
         if queue.is_empty() && !queue.is_closed() {
             self.position = self.position.max(offered);
-        }
-    }
-
-    fn bookmark(&mut self) {
-        if self.bookmarks {
-            self.events.bookmark(self.position, false);
         }
     }
 

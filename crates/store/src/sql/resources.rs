@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::Timestamp;
 use portolan_model::json::JsonKind;
-use portolan_model::{Codec, Json, Object, ObjectKey, Partition, Revision};
+use portolan_model::{Codec, Json, Object, ObjectKey, Partition, Revision, split_api_version};
 
 use super::fidelity::{self, Fidelity};
 use super::outline;
@@ -119,7 +119,7 @@ pub(super) fn put(
         if dialect == Dialect::Sqlite { text.len() } else { text.floor_char_boundary(SHORT_BYTES) }
     };
     let rows = objects.iter().map(|&(partition, object, revision)| {
-        let version = object.api_version.rsplit('/').next().unwrap_or_default();
+        let version = split_api_version(&object.api_version).1;
         let kind = object.json().get("kind").str_or_empty();
         let mut row = keyed(partition, values![&object.key.namespace, &object.key.name, &version[..short(version)]]);
         row.push(Value::Text(Cow::Owned(kind[..short(&kind)].to_owned())));

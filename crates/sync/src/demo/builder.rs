@@ -1,5 +1,6 @@
 //! Collects one sample cluster's objects, and gives them what an API server would: uids, times and Events.
 
+use data_encoding::HEXLOWER;
 use jiff::{SignedDuration, Timestamp};
 use ring::digest;
 use serde_json::{Value, json};
@@ -36,7 +37,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn hex(&self, seed: &str, bytes: usize) -> String {
-        self.hash(seed).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+        HEXLOWER.encode(&self.hash(seed)[..bytes])
     }
 
     /// Has no vowels, as in Kubernetes, so it spells nothing.

@@ -55,7 +55,8 @@ fn earlier(cluster: &Cluster, mut objects: Vec<Value>) -> Vec<Value> {
         let object = objects.iter_mut().find(|object| object["kind"] == *kind && name_of(object) == name);
         *object.and_then(|object| object.pointer_mut(field)).expect("the sample's edits name its fields") = was.clone();
     }
-    objects.extend_from_slice(&cluster.deleted);
+    let as_old_as_the_cluster = json!({"metadata": {"creationTimestamp": objects[0]["metadata"]["creationTimestamp"]}});
+    objects.extend(cluster.deleted.iter().map(|object| builder::merged(as_old_as_the_cluster.clone(), object.clone())));
     objects
 }
 

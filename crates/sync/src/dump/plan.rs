@@ -46,15 +46,6 @@ pub(super) struct Version {
 }
 
 impl Version {
-    /// The key that `Ingest` will give to an object that its file calls `given`.
-    fn stored_key(&self, given: ObjectKey) -> ObjectKey {
-        match (self.resource_type.namespaced, given.namespace.is_empty()) {
-            (false, _) => ObjectKey { namespace: "".into(), ..given },
-            (true, true) => ObjectKey { namespace: "default".into(), ..given },
-            (true, false) => given,
-        }
-    }
-
     /// Better first. A type's present group is better than `extensions`, and core Events than their twin.
     fn compare(&self, other: &Self) -> Ordering {
         let rank = |each: &Self| (each.authority, each.resource_type.group != each.partition.resource.group());
@@ -97,7 +88,7 @@ impl Plan {
             for found in surveyed.objects {
                 match verdicts.entry(Arc::clone(&found.type_name)).or_insert_with_key(|name| judge(name)) {
                     Verdict::Store(version) => {
-                        let key = version.stored_key(found.key);
+                        let key = version.ingest.stored_key(found.key);
                         objects.push(PlannedObject { position: found.position, key, version: Arc::clone(version) });
                     }
                     Verdict::Excluded => plan.excluded += 1,

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use portolan_model::{Json, PrinterColumn, ResourceType, compare_versions, guess_plural};
+use portolan_model::{Json, PrinterColumn, ResourceType, compare_versions, guess_plural, split_api_version};
 use portolan_scheme::{builtin_type, builtin_types};
 
 /// A type as an object names it.
@@ -14,7 +14,7 @@ pub(super) struct TypeName {
 
 impl TypeName {
     fn group_and_version(&self) -> (&str, &str) {
-        self.api_version.split_once('/').unwrap_or(("", &self.api_version))
+        split_api_version(&self.api_version)
     }
 
     fn group_and_kind(&self) -> (String, String) {

@@ -1,78 +1,35 @@
 //! Squares the sources with what is stored, and runs one task for each source.
 
+mod error;
 mod health;
 mod news;
 mod openapi;
 mod registration;
 mod sharing;
+mod status;
 mod task;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::future::{join_all, try_join_all};
-use jiff::Timestamp;
-use portolan_model::{
-    ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, Revision, TypeState, TypeStatus,
-};
-use portolan_store::{ClusterRecord, StoreError, StoredCluster, Write, WriterStopped};
+use portolan_model::{ClusterName, ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, Revision};
+use portolan_store::{ClusterRecord, StoredCluster, Write};
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
+pub use self::error::FleetError;
 use self::registration::Registered;
 pub use self::registration::{Registration, SyncPlan};
 pub use self::sharing::Membership;
 use self::sharing::Sharing;
+pub(crate) use self::status::set_state;
+use self::status::status_of;
 use self::task::Task;
 use crate::live::Budget;
 use crate::source::Feed;
 use crate::{Source, SyncContext, demo};
-
-#[derive(Debug, thiserror::Error)]
-pub enum FleetError {
-    #[error("{first} and {second} would both be the cluster {name}; give one of them another name")]
-    DuplicateName { name: ClusterName, first: String, second: String },
-    #[error(
-        "{wanted} would be the cluster {name}, but the store has a cluster of that name from {}; use another name, \
-         or start without this source and run `portolan clusters forget {name}`",
-        describe(*stored)
-    )]
-    NameTaken { name: ClusterName, wanted: String, stored: ClusterOrigin },
-    #[error("cannot load the cluster {name}: {reason}")]
-    Dump { name: ClusterName, reason: String },
-    #[error("there is no cluster called {0:?}; `portolan clusters` lists them")]
-    UnknownCluster(String),
-    #[error("the cluster {0} is still synced; remove it from the flags and restart first")]
-    StillSynced(ClusterName),
-    #[error("the cluster {0} is detached, so there is nothing to sync it from; name it in the flags again")]
-    Detached(ClusterName),
-    #[error("the cluster {0} comes from a PediaCluster; delete that to remove it")]
-    StillRegistered(ClusterName),
-    #[error("the cluster {0} is paused, or its PediaCluster is not valid; the PediaCluster's conditions say which")]
-    NotRunning(ClusterName),
-    #[error(
-        "the cluster {name} already comes from {}; use another name, or take that one out of the flags and run \
-         `portolan clusters forget {name}`",
-        describe(*origin)
-    )]
-    NameInUse { name: ClusterName, origin: ClusterOrigin },
-    #[error("its OpenAPI document cannot be fetched: {0}")]
-    OpenApi(String),
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error(transparent)]
-    Writer(#[from] WriterStopped),
-}
-
-fn describe(origin: ClusterOrigin) -> &'static str {
-    match origin {
-        ClusterOrigin::Flag => "a kubeconfig",
-        ClusterOrigin::Snapshot => "a snapshot",
-        ClusterOrigin::Demo => "the sample fleet",
-        ClusterOrigin::Api => "a PediaCluster",
-    }
-}
 
 /// Every cluster's sync. Clones share it. Call [`Fleet::shutdown`] before the last is dropped, which stops it too,
 /// but saves nothing.
@@ -293,32 +250,4 @@ fn check_names(sources: &[Source], stored: &BTreeMap<ClusterName, StoredCluster>
         }
     }
     Ok(())
-}
-
-fn status_of(StoredCluster { record, types, .. }: &StoredCluster, state: ClusterState) -> ClusterStatus {
-    let will_resume = record.origin == ClusterOrigin::Flag && state == ClusterState::Loading;
-    let mut status = ClusterStatus::new(record.origin, record.endpoint.clone(), state);
-    (status.server_version, status.current_at) = (record.server_version.clone(), record.current_at);
-    status.labels.clone_from(&record.labels);
-    for stored in types {
-        let state = match stored.has_baseline {
-            _ if will_resume => TypeState::Listing,
-            true => TypeState::Synced,
-            false => TypeState::Failing { reason: "it was never read in full".to_owned() },
-        };
-        let resource_type = Arc::clone(&stored.resource_type);
-        let type_status = TypeStatus { resource_type, state, since: status.since, skipped: BTreeMap::new() };
-        status.types.insert(Arc::clone(&stored.partition), type_status);
-    }
-    status
-}
-
-/// An outage keeps the time at which it began, even when its reason changes.
-pub(crate) fn set_state(status: &FleetStatus, cluster: &str, state: ClusterState) {
-    status.update(cluster, |status| {
-        if std::mem::discriminant(&status.state) != std::mem::discriminant(&state) {
-            status.since = Timestamp::now();
-        }
-        status.state = state;
-    });
 }

@@ -58,10 +58,13 @@ impl Connector {
     }
 
     /// For the current context of one file, if it has one. Reads no other kubeconfig.
-    pub(crate) fn for_current_context(file: &Path, path_end: &'static str) -> Result<Option<Self>, KubeconfigError> {
+    pub(crate) fn for_current_context(
+        file: &Path,
+        path_end: Option<&'static str>,
+    ) -> Result<Option<Self>, KubeconfigError> {
         let files = Arc::new(Files::locate(Some(file)));
         let config = files.read()?;
-        let connector = |context| Self { path_end: Some(path_end), ..Self::new(files, &config, context) };
+        let connector = |context| Self { path_end, ..Self::new(files, &config, context) };
         Ok(config.current_context.as_deref().map(connector))
     }
 

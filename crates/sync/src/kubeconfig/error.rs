@@ -16,8 +16,7 @@ pub enum KubeconfigError {
         line.map(|line| format!(" (line {line})")).unwrap_or_default()
     )]
     Invalid { path: PathBuf, line: Option<u64> },
-    #[error("the current context of {path} cannot be used; `kubectl --kubeconfig {path} version` says why")]
-    Unusable { path: PathBuf },
+
     #[error("found no context in {files}; name a kubeconfig with --kubeconfig, or try --demo or --snapshot")]
     NoContexts { files: String },
     #[error("the kubeconfig has no current context; use --all-contexts, or --context with one of: {contexts}")]

@@ -14,10 +14,9 @@ mod submitted;
 mod transport;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use wildmatch::WildMatch;
 
 pub(crate) use self::connector::{Connector, Renewal};
@@ -66,13 +65,6 @@ pub fn kubeconfig_sources(choice: &ContextChoice) -> Result<Vec<Source>, Kubecon
         Ok(Source::live(names::cluster_name(context)?, connector))
     };
     chosen.into_iter().map(source).collect()
-}
-
-/// The current context of a kubeconfig file, for a client that renews its own credentials.
-pub async fn client_config(path: &Path) -> Result<kube::Config, KubeconfigError> {
-    let config = Kubeconfig::clone(&*Files::locate(Some(path)).read()?);
-    let config = kube::Config::from_custom_kubeconfig(config, &KubeConfigOptions::default()).await;
-    config.map_err(|_| KubeconfigError::Unusable { path: path.to_owned() })
 }
 
 #[cfg(test)]

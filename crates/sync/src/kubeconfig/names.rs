@@ -1,5 +1,6 @@
 //! Gives each context its cluster name. Stored data is filed under that name, so the rule must never change.
 
+use data_encoding::HEXLOWER;
 use portolan_model::{ClusterName, InvalidClusterName};
 use ring::digest::{SHA256, digest};
 
@@ -14,8 +15,7 @@ pub(super) fn cluster_name(context: &str) -> Result<ClusterName, InvalidClusterN
         let slug = words.collect::<Vec<_>>().join("-").to_ascii_lowercase();
         // Cloud providers put the cluster's own name last.
         let slug = slug[slug.len().saturating_sub(LONGEST_SLUG)..].trim_start_matches('-');
-        let hash = digest(&SHA256, context.as_bytes());
-        let hash: String = hash.as_ref().iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+        let hash = HEXLOWER.encode(&digest(&SHA256, context.as_bytes()).as_ref()[..4]);
         ClusterName::new(&format!("{}-{hash}", if slug.is_empty() { "context" } else { slug }))
     })
 }

@@ -75,7 +75,7 @@ fn way_out(cause: &str) -> &'static str {
     } else if cause.contains("not valid for name") {
         "set tls-server-name in the kubeconfig to a name that the certificate has"
     } else if cause.contains("invalid peer certificate") {
-        "certificate-authority in the kubeconfig must be the CA that signed the server's certificate"
+        "certificate-authority in the kubeconfig, or caData in a PediaCluster, must be the CA that signed the server's certificate"
     } else {
         "check the address, the network and any proxy"
     }

@@ -27,6 +27,6 @@ mod types;
 mod watch;
 
 pub(crate) use budget::Budget;
-pub use connection::{Chunks, ConnectionError, ServerConnection};
+pub use connection::{Chunks, ClusterClient, ConnectionError, ServerConnection};
 pub(crate) use openapi::OpenApi;
 pub(crate) use supervisor::Supervisor;

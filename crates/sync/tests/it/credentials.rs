@@ -19,7 +19,7 @@ use crate::rig::{MAIN, Rig, folder_if_child, run_again_as_child};
 
 const NAMESPACES: &str = "namespaces";
 
-fn with_user(context: Context, user: Value) -> Context {
+pub(crate) fn with_user(context: Context, user: Value) -> Context {
     Context { user, ..context }
 }
 
@@ -30,12 +30,12 @@ fn wait_until_synced(rig: &Rig) {
     assert!(rig.objects(MAIN, NAMESPACES).unwrap().contains_key("kube-system"));
 }
 
-fn bears(token: &'static str) -> impl Fn(&Seen) -> bool {
+pub(crate) fn bears(token: &'static str) -> impl Fn(&Seen) -> bool {
     move |request| request.header("authorization") == Some(&format!("Bearer {token}"))
 }
 
 /// A user whose plugin counts its runs in the file `runs`, and then runs `script` in the rig's folder.
-fn plugin(rig: &Rig, script: &str) -> Value {
+pub(crate) fn plugin(rig: &Rig, script: &str) -> Value {
     rig.folder.write("plugin.sh", format!("cd \"$FOLDER\"\necho >>runs\n{script}\n"));
     json!({"exec": {
         "apiVersion": "client.authentication.k8s.io/v1",
@@ -47,11 +47,11 @@ fn plugin(rig: &Rig, script: &str) -> Value {
     }})
 }
 
-fn plugin_runs(rig: &Rig) -> usize {
+pub(crate) fn plugin_runs(rig: &Rig) -> usize {
     fs::read(rig.folder.join("runs")).unwrap_or_default().len()
 }
 
-fn set_credential(rig: &Rig, status: Value) {
+pub(crate) fn set_credential(rig: &Rig, status: Value) {
     let credential =
         json!({"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": status});
     rig.replace_file("credential", &credential.to_string());

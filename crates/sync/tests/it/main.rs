@@ -3,6 +3,7 @@
 //! Most tests share one control plane, in which each has a custom type of its own.
 
 mod cluster;
+mod cluster_client;
 mod credentials;
 mod data;
 mod discovery;

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use data_encoding::HEXLOWER;
 use gotmpl::Value;
 use ring::digest::{SHA256, digest};
 
@@ -34,6 +35,5 @@ fn escaped_json(it: Arguments<'_>) -> Outcome {
 }
 
 fn sha256(it: Arguments<'_>) -> Outcome {
-    let sum = digest(&SHA256, it.text(0)?.as_bytes());
-    Ok(text(sum.as_ref().iter().map(|byte| format!("{byte:02x}")).collect::<String>()))
+    Ok(text(HEXLOWER.encode(digest(&SHA256, it.text(0)?.as_bytes()).as_ref())))
 }

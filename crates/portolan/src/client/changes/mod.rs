@@ -32,7 +32,7 @@ const PAGE: usize = 2000;
 #[command(mut_arg("since", |flag| flag.help("Changes at or after this time (2026-01-15, or RFC 3339), or within this long (90m, 2h, 7d)")))]
 #[command(mut_arg("before", |flag| flag.help("Changes before this time, or longer ago than this").conflicts_with("watch")))]
 #[command(mut_arg("at", |flag| flag.hide(true)))]
-#[command(mut_arg("format", |flag| flag.value_parser(format).help(format!("One of {FORMATS}"))))]
+#[command(mut_arg("format", output::without_names))]
 pub(crate) struct ChangesArguments {
     #[command(flatten)]
     selection: SelectionArguments,
@@ -49,16 +49,6 @@ pub(crate) struct ChangesArguments {
     watch: bool,
     #[command(flatten)]
     server: ServerArguments,
-}
-
-const FORMATS: &str = "table, wide, json, yaml, csv, jsonpath=TEMPLATE and custom-columns=HEADER:PATH,…";
-
-fn format(text: &str) -> Result<Format, String> {
-    if text == "name" {
-        Err(format!("changes have no names; their formats are {FORMATS}"))
-    } else {
-        output::format(text)
-    }
 }
 
 /// Changes and gaps, oldest first, each as JSON.

@@ -34,7 +34,7 @@ pub(super) fn print_all(output: &OutputArguments, clusters: &[Json<'_>]) -> Resu
     let clusters: Vec<_> = clusters.iter().copied().map(Cluster::of).collect();
     print_summary(output, &clusters)?;
     if clusters.is_empty() {
-        say("No clusters; `portolan serve` names them with --context, --snapshot or --demo");
+        say("No clusters; apply a PediaCluster, or start `portolan serve` with --context, --snapshot or --demo");
     }
     print_problems(output, &clusters, MOST_PROBLEMS)
 }
@@ -48,7 +48,8 @@ pub(super) fn print_one(output: &OutputArguments, cluster: Json<'_>) -> Result<(
     let mut table = Table::new(style, ["TYPE", "VERSION", "STATE", "OBJECTS", "SKIPPED"]);
     for each in &cluster.types {
         let [version, skipped] = each.condition.pick(["version", "skippedCount"]).map(Json::text);
-        table.push([&*each.name, &version, each.state(), &each.objects.text(), &skipped])?;
+        let objects = if each.objects.is_null() { table.none().into() } else { each.objects.text() };
+        table.push([&*each.name, &version, each.state(), &objects, &skipped])?;
     }
     table.flush()?;
     print_problems(output, &[cluster], usize::MAX)

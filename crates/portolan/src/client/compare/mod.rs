@@ -14,8 +14,8 @@ use portolan_server::FLEET_PATH;
 use self::questions::{Question, Servers};
 use self::verdict::Verdict;
 use super::api::{Client, Request, ServerArguments};
-use super::output::{self, Format, OutputArguments, Table, object_printer};
-use crate::serve::duration;
+use super::output::{self, OutputArguments, Table, object_printer};
+use crate::flag_values::duration;
 use crate::terminal::{report, say};
 
 const EXAMPLES: &str = "  portolan compare --with host.yaml                 every type in every cluster
@@ -25,7 +25,6 @@ const EXAMPLES: &str = "  portolan compare --with host.yaml                 ever
 An object is missing if only the other server has it, extra if only this one does, and different if their
 resourceVersions are. The exit status is 0 if nothing differs, 1 if something does, and 2 after an error.";
 
-const FORMATS: &str = "table, wide, json, yaml, csv, jsonpath=TEMPLATE and custom-columns=HEADER:PATH,…";
 const COLUMNS: [&str; 7] = ["CLUSTER", "ASKED", "SAME", "DIFFERENT", "MISSING", "EXTRA", "EXAMPLE"];
 /// One server may be a moment behind the other in any one reading.
 const SECOND_LOOKS: usize = 2;
@@ -33,7 +32,7 @@ const SECOND_LOOKS: usize = 2;
 /// Compare this server's objects with those of a Clusterpedia, before replacing it
 #[derive(clap::Args)]
 #[command(after_help = super::help(EXAMPLES))]
-#[command(mut_arg("format", |flag| flag.value_parser(format).help(format!("One of {FORMATS}"))))]
+#[command(mut_arg("format", output::without_names))]
 pub(crate) struct CompareArguments {
     /// Compare the answers to these requests, as your clients send them [default: a list of each type in each cluster]
     #[arg(value_name = "PATH", value_parser = questions::path)]
@@ -54,10 +53,6 @@ pub(crate) struct CompareArguments {
     output: OutputArguments,
     #[command(flatten)]
     server: ServerArguments,
-}
-
-fn format(text: &str) -> Result<Format, String> {
-    if text == "name" { Err(format!("a comparison's formats are {FORMATS}")) } else { output::format(text) }
 }
 
 impl CompareArguments {

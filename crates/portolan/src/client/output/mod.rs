@@ -75,6 +75,15 @@ pub(super) fn format(text: &str) -> Result<Format, String> {
     })
 }
 
+/// Makes `-o` that of a command whose items are not objects, and so have no names.
+pub(super) fn without_names(flag: clap::Arg) -> clap::Arg {
+    const FORMATS: &str = "table, wide, json, yaml, csv, jsonpath=TEMPLATE and custom-columns=HEADER:PATH,…";
+    let parse = |text: &str| {
+        if text == "name" { Err(format!("this has no names; its formats are {FORMATS}")) } else { format(text) }
+    };
+    flag.value_parser(parse).help(format!("One of {FORMATS}"))
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("the output is closed")]
 pub(super) struct ClosedPipe;

@@ -87,7 +87,7 @@ impl ResourceDescriptor {
             let part = |member: &str| document["spec"]["resource"][member].as_str().unwrap_or_default();
             let name = usual_name(part("group"), part("version"), part("name"));
             // What is wrong is then said of the type, and not of a name that the user never wrote.
-            let name = if metadata::is_subdomain(&name) { name } else { "unnamed".into() };
+            let name = if portolan_model::is_dns_subdomain(&name) { name } else { "unnamed".into() };
             metadata::set(document, "name", name);
         }
     }
@@ -121,7 +121,7 @@ fn label(object: &mut Value) {
     let mut labels = object["metadata"].get("labels").cloned().unwrap_or_else(|| json!({}));
     for (key, member) in [("group", "group"), ("version", "version"), ("resource", "name"), ("kind", "kind")] {
         let value = object["spec"]["resource"][member].as_str().unwrap_or_default();
-        let fitting = Some(value).filter(|value| value.is_empty() || metadata::is_word(value));
+        let fitting = Some(value).filter(|value| value.is_empty() || portolan_model::is_label_name(value));
         metadata::set_member(&mut labels, &format!("k8s.io/{key}"), fitting.into());
     }
     metadata::set(object, "labels", labels);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use portolan_model::{FieldPath, Json, JsonPath};
+use portolan_model::{FieldPath, Json, JsonPath, is_dns_label, is_dns_subdomain};
 use regex::Regex;
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::FieldError;
 use crate::table::parse_display_path;
-use crate::validation::metadata::{check_qualified_name, is_subdomain};
+use crate::validation::metadata::check_qualified_name;
 use crate::validation::{Causes, Fault};
 
 const COLUMN_TYPES: [&str; 7] = ["string", "integer", "number", "boolean", "date", "object", "array"];
@@ -90,12 +90,8 @@ impl At<'_> {
     }
 }
 
-fn is_dns_label(text: &str) -> bool {
-    is_subdomain(text) && !text.contains('.')
-}
-
 fn described_type(mut at: At<'_>, DescribedType { group, version, name, kind, .. }: &DescribedType) {
-    at.member("group").expect(group, is_subdomain(group), "give an API group without its version, such as apps");
+    at.member("group").expect(group, is_dns_subdomain(group), "give an API group without its version, such as apps");
     at.member("version").require(!version.is_empty(), "").expect(version, is_dns_label(version), "give one such as v1");
     at.member("name").require(!name.is_empty(), "").plural(name);
     at.member("kind").require(!kind.is_empty(), "").kind(kind);
@@ -107,7 +103,7 @@ fn type_ref(mut at: At<'_>, TypeRef { api_version, kind, resource }: &TypeRef, m
         return;
     }
     let is_valid = match api_version.split_once('/') {
-        Some((group, version)) => is_subdomain(group) && is_dns_label(version),
+        Some((group, version)) => is_dns_subdomain(group) && is_dns_label(version),
         None => is_dns_label(api_version),
     };
     let rule = "give a group and a version, such as apps/v1, or v1 for the core group";

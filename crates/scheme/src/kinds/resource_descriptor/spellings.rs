@@ -9,6 +9,7 @@
 //! The group changed at another time than the fields did, so both groups take every spelling. A value of the wrong
 //! type is carried along or left in place, for the schema to refuse.
 
+use portolan_model::split_api_version;
 use schemars::Schema;
 use serde_json::{Map, Value, json};
 
@@ -86,7 +87,7 @@ fn present_type(named: &mut Members) {
 fn former_type(named: &mut Members) {
     let api_version = named.get("apiVersion").and_then(Value::as_str).filter(|_| !named.contains_key("kind"));
     let Some(api_version) = api_version.map(String::from) else { return };
-    let (group, version) = api_version.split_once('/').unwrap_or(("", &api_version));
+    let (group, version) = split_api_version(&api_version);
     named.remove("apiVersion");
     named.extend([("group".into(), group.into()), ("version".into(), version.into())]);
 }

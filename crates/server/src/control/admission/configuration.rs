@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::Deserialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::transport::Destination;
 
@@ -26,7 +26,8 @@ pub(super) struct Webhook {
     pub(super) rules: Vec<Rule>,
     /// Whether a rule for one version also takes requests in the kind's other versions.
     pub(super) equivalent: bool,
-    pub(super) selector: Selector,
+    /// A LabelSelector, as JSON.
+    pub(super) selector: String,
     pub(super) timeout: Duration,
     pub(super) ignores_failure: bool,
     pub(super) allows_dry_run: bool,
@@ -95,14 +96,14 @@ pub(super) struct Rule {
     pub(super) scope: Option<String>,
 }
 
-#[derive(Default, Deserialize, PartialEq)]
+#[derive(Default, Serialize, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
-pub(super) struct Selector {
+struct Selector {
     match_labels: BTreeMap<String, String>,
     match_expressions: Vec<Expression>,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Serialize, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 struct Expression {
     key: String,
@@ -111,29 +112,12 @@ struct Expression {
     values: Vec<String>,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Serialize, Deserialize, PartialEq)]
 enum Operator {
     In,
     NotIn,
     Exists,
     DoesNotExist,
-}
-
-impl Selector {
-    pub(super) fn matches(&self, object: &Value) -> bool {
-        let label = |key: &str| object["metadata"]["labels"][key].as_str();
-        let holds = |Expression { key, operator, values }: &Expression| {
-            let is_listed = values.iter().any(|value| label(key) == Some(value));
-            match operator {
-                Operator::In => is_listed,
-                Operator::NotIn => !is_listed,
-                Operator::Exists => label(key).is_some(),
-                Operator::DoesNotExist => label(key).is_none(),
-            }
-        };
-        self.match_labels.iter().all(|(key, value)| label(key) == Some(value))
-            && self.match_expressions.iter().all(holds)
-    }
 }
 
 impl Webhooks {
@@ -229,7 +213,7 @@ impl WebhookText {
             destination: Destination::new(&url, &authorities)?,
             rules: self.rules,
             equivalent: self.match_policy != Some(MatchPolicy::Exact),
-            selector,
+            selector: json!(selector).to_string(),
             timeout: Duration::from_secs(seconds),
             ignores_failure: self.failure_policy == Some(FailurePolicy::Ignore),
             allows_dry_run: matches!(self.side_effects, SideEffects::None | SideEffects::NoneOnDryRun),

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use portolan_model::{Json, LabelSelector};
 use portolan_scheme::Version;
 use portolan_scheme::validation::Shape;
 use serde::Deserialize;
@@ -10,8 +11,8 @@ use tracing::warn;
 
 use super::Admission;
 use super::configuration::{Rule, Webhook};
-use crate::control::decode::Patch;
 use crate::control::metadata::{self, text};
+use crate::control::patch::Patch;
 use crate::error::ApiError;
 
 const API_VERSION: &str = "admission.k8s.io/v1";
@@ -40,7 +41,9 @@ impl<'a> Admission<'a> {
     /// The version in which `webhook` wants this request, if it wants it.
     pub(super) fn version_for(&self, webhook: &Webhook, object: Option<&Value>) -> Option<&'a Version> {
         let others = self.endpoint.kind.versions().iter().filter(|_| webhook.equivalent);
-        let is_selected = object.into_iter().chain(self.old).any(|object| webhook.selector.matches(object));
+        let selector = LabelSelector::new(Json::new(&webhook.selector));
+        let selects = |object: &Value| selector.matches(Json::new(&object["metadata"]["labels"].to_string()));
+        let is_selected = object.into_iter().chain(self.old).any(selects);
         let mut versions = std::iter::once(self.endpoint.version()).chain(others);
         versions.find(|version| is_selected && webhook.rules.iter().any(|rule| self.is_covered(rule, version)))
     }

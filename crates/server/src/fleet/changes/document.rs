@@ -9,8 +9,7 @@ use portolan_model::{Json, Object, Origin, Partition};
 use serde_json::{Value, json};
 
 use crate::error::ApiError;
-
-pub(crate) const API_VERSION: &str = "query.portolan.dev/v1alpha1";
+use crate::route::QUERY_API_VERSION;
 
 /// As exact as the log, and of one length, so that times sort as text.
 pub(super) fn spell(time: Timestamp) -> String {
@@ -40,7 +39,7 @@ pub(crate) fn reference(partition: &Partition, object: &Object) -> Value {
 pub(super) fn change(entry: &Entry, without_fields: bool) -> String {
     let Entry { revision, partition, object, .. } = entry;
     let mut out = format!(
-        r#"{{"kind":"Change","apiVersion":"{API_VERSION}","metadata":{{"resourceVersion":"{revision}"}},"time":"{}","type":"{:?}","seenBy":"{}""#,
+        r#"{{"kind":"Change","apiVersion":"{QUERY_API_VERSION}","metadata":{{"resourceVersion":"{revision}"}},"time":"{}","type":"{:?}","seenBy":"{}""#,
         spell(entry.time),
         entry.verb,
         if entry.origin == Origin::Watch { "Watch" } else { "List" },

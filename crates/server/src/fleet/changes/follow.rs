@@ -14,8 +14,9 @@ use super::{add_owners, document, gaps};
 use crate::Api;
 use crate::error::ApiError;
 use crate::fairness::Share;
-use crate::reply::{self, Layout, Presenter, Reply};
+use crate::reply::{Layout, Presenter, Reply};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 use crate::watch::{self, BOOKMARK_EVERY, Beginning, End, Events, Opened};
 
 /// People read a timeline, so changes may gather for this long and share one read of the log.
@@ -29,11 +30,11 @@ pub(super) fn serve(
     timeline: Timeline,
     since: Option<Timestamp>,
 ) -> Result<Reply, ApiError> {
-    let (group, version) = document::API_VERSION.split_once('/').unwrap_or_default();
+    let (group, version) = QUERY_API_VERSION.split_once('/').unwrap_or_default();
     let kind =
         ResourceType { group: group.into(), version: version.into(), kind: "Change".into(), ..Default::default() };
-    let presenter = Presenter::whole(reply::negotiate(&call.headers, &[])?.encoding, Layout::Own(Arc::new(kind)));
-    let (Opened { events, beginning, bookmarks, deadline }, reply) = watch::open(api, call, &options, presenter)?;
+    let presenter = Presenter::whole(call.encoding()?, Layout::Own(Arc::new(kind)));
+    let (Opened { events, beginning, deadline }, reply) = watch::open(api, call, &options, presenter)?;
     let position = match beginning {
         Beginning::After(revision) if revision > api.search.revision() => {
             return Err(StoreError::RevisionGone(revision).into());
@@ -56,7 +57,6 @@ pub(super) fn serve(
             cluster_selector,
             only_metadata,
             events,
-            bookmarks,
             deadline,
             position,
             since,
@@ -75,7 +75,6 @@ struct Following {
     cluster_selector: Option<ClusterSelector>,
     only_metadata: bool,
     events: Events,
-    bookmarks: bool,
     deadline: Instant,
     /// The client has been told of everything up to here.
     position: Revision,
@@ -93,12 +92,7 @@ impl Following {
             () = api.stopping.cancelled() => Err(End::ClientGone),
             () = client.closed() => Err(End::ClientGone),
         };
-        match outcome {
-            Ok(()) => self.bookmark(),
-            Err(End::ClientGone) => return,
-            Err(End::Failed(error)) => self.events.error(&error),
-        }
-        _ = self.events.flush().await;
+        self.events.end(outcome, self.position).await;
     }
 
     async fn stream(&mut self) -> Result<(), End> {
@@ -111,7 +105,7 @@ impl Following {
             self.catch_up().await?;
             if Instant::now() >= bookmark_at {
                 bookmark_at += BOOKMARK_EVERY;
-                self.bookmark();
+                self.events.bookmark(self.position, false);
             }
             self.events.flush().await?;
             _ = tokio::time::timeout_at(gaps_at.min(self.deadline), self.api.search.wait_past(self.position)).await;
@@ -154,11 +148,5 @@ impl Following {
         }
         self.gaps = found;
         Ok(())
-    }
-
-    fn bookmark(&mut self) {
-        if self.bookmarks {
-            self.events.bookmark(self.position, false);
-        }
     }
 }

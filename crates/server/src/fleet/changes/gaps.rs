@@ -7,11 +7,12 @@ use portolan_history::{Coverage, Gap, Timeline};
 use portolan_model::Revision;
 use serde_json::{Value, json};
 
-use super::document::{API_VERSION, spell};
+use super::document::spell;
 use crate::Api;
 use crate::error::ApiError;
 use crate::fleet::completeness;
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 /// The gaps that touch one page, which it also warns of. `times` starts at [`Timestamp::MIN`] for all that there is.
 ///
@@ -50,7 +51,7 @@ pub(super) async fn recent(api: &Api, timeline: &Timeline, since: Timestamp) -> 
 pub(super) fn document(gap: &Gap, revision: Revision) -> Value {
     json!({
         "kind": "Gap",
-        "apiVersion": API_VERSION,
+        "apiVersion": QUERY_API_VERSION,
         "metadata": {"resourceVersion": revision.to_string()},
         "cluster": &*gap.cluster,
         "time": spell(gap.from),

@@ -17,8 +17,9 @@ use serde_json::json;
 use super::{searching, targets};
 use crate::Api;
 use crate::error::ApiError;
-use crate::reply::{self, ListMeta, Reply};
+use crate::reply::{ListMeta, Reply, with_member};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 use document::Histogram;
 
 const DEFAULT_LIMIT: usize = 500;
@@ -100,7 +101,7 @@ async fn list(
     timeline: Arc<Timeline>,
     [since, before]: [Option<Timestamp>; 2],
 ) -> Result<Reply, ApiError> {
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.encoding()?;
     let revision = options.first_revision.unwrap_or(api.search.revision());
     let first = match &options.query.page.start {
         Start::Offset(0) => Some(Place { end: Revision(revision.0 + 1), time: before.unwrap_or_else(Timestamp::now) }),
@@ -140,15 +141,12 @@ async fn list(
     let next = (!cursor.revisions.is_empty()).then_some(Place { end: cursor.revisions.end, time: oldest });
     let continue_token = next.as_ref().and_then(|next| options.continue_token(revision, &next.position()));
     let meta = ListMeta { revision: Some(revision), continue_token, remaining: None };
-    let mut head = json!({"kind": "ChangeList", "apiVersion": document::API_VERSION, "metadata": meta.to_json()});
+    let mut head = json!({"kind": "ChangeList", "apiVersion": QUERY_API_VERSION, "metadata": meta.to_json()});
     let start = next.map_or(since.unwrap_or(Timestamp::MIN), |next| next.time);
     let gaps = gaps::of_page(api, call, &timeline, before, start..first.time).await?;
     head["gaps"] = gaps.iter().rev().map(|gap| gaps::document(gap, revision)).collect();
     if let Some(histogram) = histogram {
         head["buckets"] = histogram.to_json();
     }
-    let mut document = head.to_string();
-    document.pop();
-    document.extend([",\"items\":[", &items, "]}"]);
-    Ok(Reply::document(encoding, document))
+    Ok(Reply::document(encoding, with_member(&head, "items", &format!("[{items}]"))))
 }

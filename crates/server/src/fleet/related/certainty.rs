@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use portolan_graph::{Sought, Unresolved, UnresolvedState};
-use portolan_model::{ClusterName, ClusterOrigin, ClusterState, FleetStatus, GroupResource, TypeState, TypeStatus};
+use portolan_model::{ClusterName, ClusterState, FleetStatus, GroupResource, TypeState, TypeStatus};
 
 pub(super) struct Certainty {
     /// A dump's types are replaced together, so none of them is whole before the cluster is.
@@ -20,10 +20,8 @@ impl Certainty {
                 partition.extra_version.is_none() && (each.state != TypeState::Synced || !each.skipped.is_empty())
             });
             Self {
-                is_being_read: status.is_some_and(|status| {
-                    status.state == ClusterState::Loading
-                        && matches!(status.origin, ClusterOrigin::Snapshot | ClusterOrigin::Demo)
-                }),
+                is_being_read: status
+                    .is_some_and(|status| status.state == ClusterState::Loading && !status.origin.is_live()),
                 incomplete: incomplete.map(|(partition, each)| (partition.resource.clone(), each.clone())).collect(),
             }
         })

@@ -28,8 +28,6 @@ pub(crate) use published::{Published, published};
 pub(crate) use summary::summary;
 pub(crate) use unresolved::unresolved_references;
 
-const API_VERSION: &str = "query.portolan.dev/v1alpha1";
-
 /// One cluster's graph as a caller sees it, and what its answers are worth.
 struct Sight<'a> {
     view: View<'a>,

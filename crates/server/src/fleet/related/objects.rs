@@ -8,13 +8,14 @@ use portolan_scheme::kinds::resource_descriptor::{Dependent, Role};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::Sight;
 use super::answer::{Identity, Reference, to_json};
 use super::source::{self, Source};
-use super::{API_VERSION, Sight};
 use crate::Api;
 use crate::error::ApiError;
-use crate::reply::{self, ListMeta, Reply};
+use crate::reply::{ListMeta, Reply};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 const USUAL_DEPTH: u64 = 2;
 
@@ -25,9 +26,7 @@ enum Question {
 }
 
 pub(crate) async fn related_objects(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("related objects")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.plain_read("related objects")?;
     let question = Question::of(call)?;
     let source = Source::of(&source::requested(api, call).await?);
     source.warn_of_gaps(api, call);
@@ -150,7 +149,7 @@ impl<'a> Document<'a> {
         });
         Self {
             kind: "RelatedObjects",
-            api_version: API_VERSION,
+            api_version: QUERY_API_VERSION,
             metadata: ListMeta { revision: Some(sight.revision), ..ListMeta::default() }.to_json(),
             cluster,
             relation,

@@ -21,7 +21,7 @@ use crate::Api;
 use crate::control::Document;
 use crate::error::ApiError;
 use crate::fleet::searching;
-use crate::reply::{self, Reply};
+use crate::reply::{Reply, with_member};
 use crate::request::Call;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,17 +68,14 @@ pub(crate) async fn published(
 ) -> Result<Reply, ApiError> {
     let kind = format!("{asked:?}");
     let body = Document::question(call, &kind)?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.encoding()?;
     let request = &body["request"];
     let response = match asked {
         Published::ResourceGraph => graph(api, call, cluster, parse(request)?).await?,
         Published::ResourceQuery => query::answer(api, call, cluster, parse(request)?).await?,
     };
-    let mut document =
-        json!({"kind": kind, "apiVersion": format!("{GROUP}/{VERSION}"), "request": request}).to_string();
-    document.pop();
-    document.extend([",\"response\":", &response, "}"]);
-    Ok(Reply::document(encoding, document).with_code(StatusCode::CREATED))
+    let head = json!({"kind": kind, "apiVersion": format!("{GROUP}/{VERSION}"), "request": request});
+    Ok(Reply::document(encoding, with_member(&head, "response", &response)).with_code(StatusCode::CREATED))
 }
 
 fn parse<T: DeserializeOwned>(request: &Value) -> Result<T, ApiError> {

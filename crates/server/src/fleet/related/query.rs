@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
-use portolan_model::{Json, ObjectKey, ResourceType};
+use portolan_model::{Json, LabelSelector, ObjectKey, ResourceType};
 use portolan_query::{Found, Page, parse_label_selector};
-use portolan_scheme::spell_label_selector;
+
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -109,7 +109,7 @@ pub(super) async fn answer(
 
 fn labels(selector: Map<String, Value>) -> Result<String, String> {
     let is_known = selector.keys().all(|key| key == "matchLabels" || key == "matchExpressions");
-    let text = spell_label_selector(Json::new(&Value::from(selector).to_string())).filter(|_| is_known);
+    let text = LabelSelector::new(Json::new(&Value::from(selector).to_string())).spelling().filter(|_| is_known);
     text.ok_or_else(|| "it takes matchLabels, and matchExpressions with Kubernetes' operators".to_owned())
 }
 

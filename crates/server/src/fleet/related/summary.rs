@@ -10,14 +10,15 @@ use portolan_query::Found;
 use portolan_scheme::kinds::resource_descriptor::TypeRef;
 use serde_json::{Value, json};
 
+use super::Sight;
 use super::answer::Identity;
 use super::source::{self, Source};
-use super::{API_VERSION, Sight};
 use crate::Api;
 use crate::descriptors::{cells, fields, sub_tables, table_printer};
 use crate::error::ApiError;
-use crate::reply::{self, ListMeta, Reply};
+use crate::reply::{ListMeta, Reply};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 /// For each key target. `relatedobjects` gives the rest.
 const MOST_ROWS: usize = 50;
@@ -30,9 +31,7 @@ struct Relatives {
 }
 
 pub(crate) async fn summary(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("summaries")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.plain_read("summaries")?;
     let found = source::requested(api, call).await?;
     let source = Source::of(&found);
     source.warn_of_gaps(api, call);
@@ -77,7 +76,7 @@ pub(crate) async fn summary(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     let identity = ObjectRef { resource_type: own_type, namespace: &source.key.namespace, name: &source.key.name };
     let document = json!({
         "kind": "Summary",
-        "apiVersion": API_VERSION,
+        "apiVersion": QUERY_API_VERSION,
         "metadata": ListMeta { revision: Some(revision), ..ListMeta::default() }.to_json(),
         "object": Identity::of(identity).in_cluster(&source.cluster),
         "fields": fields(&descriptors, own_type, object, now),

@@ -10,14 +10,15 @@ use portolan_model::{ClusterName, GroupResource, ObjectKey};
 use portolan_query::{Field, Filter, Grouping, NameSet, Page, PathScope, Query, Start};
 use serde_json::json;
 
+use super::Sight;
 use super::answer::{Identity, Reference, STATES, to_json};
 use super::source::{self, Source};
-use super::{API_VERSION, Sight};
 use crate::Api;
 use crate::error::ApiError;
 use crate::fleet::{searching, targets};
-use crate::reply::{self, ListMeta, Reply};
+use crate::reply::{ListMeta, Reply, with_member};
 use crate::request::Call;
+use crate::route::QUERY_API_VERSION;
 
 /// The references in one state.
 #[derive(Default)]
@@ -29,11 +30,9 @@ struct Shelf {
 }
 
 pub(crate) async fn unresolved_references(api: &Api, call: &Call) -> Result<Reply, ApiError> {
-    call.require_read()?;
-    call.refuse_watch("unresolved references")?;
-    let encoding = reply::negotiate(&call.headers, &[])?.encoding;
+    let encoding = call.plain_read("unresolved references")?;
     let is_wanted = states(call)?;
-    let targets = targets::requested(call)?.unwrap_or_else(|| targets::all_targets(&*call.search));
+    let targets = targets::requested_or_all(call)?;
     let mut query = searching::options(api, call, PathScope::default(), targets)?.query;
     let Page { start, limit, .. } = std::mem::take(&mut query.page);
     if !query.order.keys().is_empty() || !matches!(start, Start::Offset(0)) {
@@ -59,16 +58,13 @@ pub(crate) async fn unresolved_references(api: &Api, call: &Call) -> Result<Repl
     let remaining = (total > items.len()).then(|| (total - items.len()) as i64);
     (remaining.is_some() && limit == most).then(|| super::warn_of_cut(api, call));
     let [broken, optional, not_synced] = shelves.each_ref().map(|shelf| shelf.count);
-    let mut document = json!({
+    let head = json!({
         "kind": "UnresolvedReferenceList",
-        "apiVersion": API_VERSION,
+        "apiVersion": QUERY_API_VERSION,
         "metadata": ListMeta { revision: Some(counts.revision), continue_token: None, remaining }.to_json(),
         "counts": {"broken": broken, "optional": optional, "notSynced": not_synced},
-    })
-    .to_string();
-    document.pop();
-    document.extend([",\"items\":[", &items.join(","), "]}"]);
-    Ok(Reply::document(encoding, document))
+    });
+    Ok(Reply::document(encoding, with_member(&head, "items", &format!("[{}]", items.join(",")))))
 }
 
 /// Whether each of [`STATES`] is asked for.

@@ -1,4 +1,4 @@
-//! Gives freed memory back to the system.
+//! What the commands that keep running share: a runtime that gives freed memory back, and the signal to stop.
 
 use std::time::Duration;
 
@@ -20,4 +20,16 @@ async fn release_regularly() {
         tokio::time::sleep(RELEASE_EVERY).await;
         mimalloc::collect(true);
     }
+}
+
+/// Listens from the moment it is called.
+pub(crate) fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
 }

@@ -1,0 +1,36 @@
+//! A cluster's entry in the fleet's status.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use portolan_model::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus};
+use portolan_store::StoredCluster;
+
+pub(super) fn status_of(StoredCluster { record, types, .. }: &StoredCluster, state: ClusterState) -> ClusterStatus {
+    let will_resume = record.origin == ClusterOrigin::Flag && state == ClusterState::Loading;
+    let mut status = ClusterStatus::new(record.origin, record.endpoint.clone(), state);
+    (status.server_version, status.current_at) = (record.server_version.clone(), record.current_at);
+    status.labels.clone_from(&record.labels);
+    for stored in types {
+        let state = match stored.has_baseline {
+            _ if will_resume => TypeState::Listing,
+            true => TypeState::Synced,
+            false => TypeState::Failing { reason: "it was never read in full".to_owned() },
+        };
+        let resource_type = Arc::clone(&stored.resource_type);
+        let type_status = TypeStatus { resource_type, state, since: status.since, skipped: BTreeMap::new() };
+        status.types.insert(Arc::clone(&stored.partition), type_status);
+    }
+    status
+}
+
+/// An outage keeps the time at which it began, even when its reason changes.
+pub(crate) fn set_state(status: &FleetStatus, cluster: &str, state: ClusterState) {
+    status.update(cluster, |status| {
+        if std::mem::discriminant(&status.state) != std::mem::discriminant(&state) {
+            status.since = Timestamp::now();
+        }
+        status.state = state;
+    });
+}
