@@ -102,14 +102,18 @@ impl Searching<'_> {
         let filter = &self.query.filter;
         self.query.trace.iter().for_each(|trace| trace.with(|explanation| explanation.objects_evaluated += rows.len()));
         for rows in rows.chunks(ROWS_AT_ONCE) {
-            let verdicts = self.work.unpack_each(rows, |row| {
-                let body = row.reading(self.query).body(row.body()?);
-                // Words rule out most bodies of a text search, at less cost than reading their metadata.
-                let object = filter.words.matches(&body).then(|| Object::from_stored(body));
-                Ok(object
-                    .filter(|object| filter.matches(&Subject::new(&row.partition, object), owners))
-                    .map(|object| read(row, &object)))
-            })?;
+            let verdicts = self.work.unpack_each(
+                rows,
+                |row| Some(row),
+                |row| {
+                    let body = row.reading(self.query).body(row.body()?);
+                    // Words rule out most bodies of a text search, at less cost than reading their metadata.
+                    let object = filter.words.matches(&body).then(|| Object::from_stored(body));
+                    Ok(object
+                        .filter(|object| filter.matches(&Subject::new(&row.partition, object), owners))
+                        .map(|object| read(row, &object)))
+                },
+            )?;
             for (row, verdict) in rows.iter().zip(verdicts) {
                 verdict.map_or(Ok(()), |taken| matched(row, taken))?;
             }
@@ -142,7 +146,8 @@ fn add_columns(table: &RwLock<Table>, fields: &[&Field], work: &Work) -> Outcome
         for rows in rows.chunks(ROWS_AT_ONCE) {
             let wanted: Vec<_> =
                 fields.iter().zip(&columns).filter(|(_, column)| column.is_some()).map(|(field, _)| *field).collect();
-            let values = work.unpack_each(rows, |(_, row)| values_of(row.as_deref(), &wanted))?;
+            let values =
+                work.unpack_each(rows, |(_, row)| row.as_deref(), |(_, row)| values_of(row.as_deref(), &wanted))?;
             for ((slot, _), values) in rows.iter().zip(values) {
                 columns.iter_mut().flatten().zip(values).for_each(|(column, values)| column.set(*slot, values));
             }

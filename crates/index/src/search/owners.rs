@@ -66,7 +66,9 @@ fn uids(
         rows.extend(slots.iter().map(|slot| Arc::clone(table.row(slot))));
     }
     let mut owners = OwnerSet::new();
-    for (row, uid) in rows.iter().zip(searching.work.unpack_each(&rows, |row| Ok(row.object()?.uid))?) {
+    for (row, uid) in
+        rows.iter().zip(searching.work.unpack_each(&rows, |row| Some(row), |row| Ok(row.object()?.uid))?)
+    {
         if !uid.is_empty() {
             owners.entry(row.partition.cluster.clone()).or_default().insert(uid);
         }

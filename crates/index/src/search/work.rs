@@ -3,17 +3,23 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use portolan_model::Codec;
 use portolan_query::SearchError;
+
+use crate::row::Row;
 
 /// Rough costs for each row, in nanoseconds. They decide only where a search runs.
 pub(super) mod cost {
     pub(in crate::search) const SCAN: u64 = 3;
     pub(in crate::search) const READ_ROW: u64 = 60;
     pub(in crate::search) const UNPACK: u64 = 6000;
+    /// What a body of over [`USUAL_BODY_BYTES`](super::USUAL_BODY_BYTES) adds, for each further byte.
+    pub(in crate::search) const BYTE: u64 = 1;
     pub(in crate::search) const CONVERT: u64 = 50_000;
 }
 
 const BRIEF_NANOSECONDS: u64 = 1_500_000;
+const USUAL_BODY_BYTES: usize = 8 << 10;
 
 pub(super) enum Stop {
     /// A brief attempt needs a thread of its own, or a long one was cancelled.
@@ -61,10 +67,11 @@ impl Work {
         if stop { Err(Stop::OutOfTime) } else { Ok(()) }
     }
 
-    /// Maps `items` in order, on every core when they are many. `each` is expected to unpack a body.
+    /// Maps `items` in order, on every core when they are many. `each` is expected to unpack the body of `row_of`.
     pub(super) fn unpack_each<T: Sync, U: Send>(
         &self,
         items: &[T],
+        row_of: fn(&T) -> Option<&Row>,
         each: impl Fn(&T) -> Result<U, SearchError> + Sync,
     ) -> Outcome<Vec<U>> {
         const LEAST_FOR_A_THREAD: usize = 512;
@@ -72,9 +79,12 @@ impl Work {
         thread_local!(static CORES: usize = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8)));
 
         self.charge(items.len() as u64, cost::UNPACK)?;
-        let map = |share: &[T]| -> Outcome<Vec<U>> {
-            share.iter().map(|item| self.charge(0, 0).and(Ok(each(item)?))).collect()
+        let unpack = |item: &T| {
+            let length = row_of(item).and_then(|row| Codec::body_length(&row.packed)).unwrap_or(0);
+            self.charge(length.saturating_sub(USUAL_BODY_BYTES) as u64, cost::BYTE)?;
+            Ok(each(item)?)
         };
+        let map = |share: &[T]| -> Outcome<Vec<U>> { share.iter().map(unpack).collect() };
         let mut shares = items.chunks(items.len().div_ceil(CORES.with(|cores| *cores)).max(LEAST_FOR_A_THREAD));
         let first = shares.next().unwrap_or_default();
         std::thread::scope(|threads| {

@@ -123,6 +123,17 @@ async fn a_field_too_wide_for_a_column_is_still_searched() {
 }
 
 #[tokio::test]
+async fn a_few_large_bodies_are_not_read_on_the_requests_thread() {
+    for (note_length, scans) in [(0, 0), (500_000, 1)] {
+        let (mut generator, index, _) = filled(5, 0);
+        generator.note_length = note_length;
+        index.apply(generator.commit(30));
+        bodies(&index, &Scope::Everything, &parse("text=nowhere", generator.all_targets())).await;
+        assert_eq!(index.statistics().scans, scans);
+    }
+}
+
+#[tokio::test]
 async fn owner_searches_do_not_pass_through_hidden_objects() {
     let (mut generator, index, mut reference) = filled(8, 900);
     let (scopes, mut broken_chains) = ([generator.scope(), generator.scope(), generator.scope()], 0);
