@@ -44,7 +44,10 @@ fn with_defaults(command: Command, typed: &ArgMatches, from_file: &Defaults) -> 
     let setting = |flag: &Arg| setting(flag, typed, from_file);
     let default = |flag: &Arg| {
         let (origin, values) = setting(flag)?;
-        let mut rivals = command.get_arg_conflicts_with(flag).into_iter().filter_map(setting);
+        // Clap knows of a conflict only from the side that declares it.
+        let declares = |one: &Arg, other: &Arg| command.get_arg_conflicts_with(one).contains(&other);
+        let rivals = command.get_arguments().filter(|other| declares(flag, other) || declares(other, flag));
+        let mut rivals = rivals.filter_map(setting);
         (!values.is_empty() && rivals.all(|(other, _)| other <= origin)).then(|| (flag.get_id().clone(), values))
     };
     let mut defaults: BTreeMap<_, _> = command.get_arguments().filter_map(default).collect();
@@ -118,8 +121,11 @@ fn read_config(path: &Path, command: &Command) -> Result<Defaults> {
     let entry = |(key, value): (String, Value)| -> Result<_> {
         let plain = |name: &str| name.to_lowercase().replace(['-', '_'], "");
         let Some((name, repeatable)) = flags.iter().find(|(name, _)| plain(name) == plain(&key)) else {
-            let nearest = flags.keys().min_by_key(|name| strsim::levenshtein(name, &key)).unwrap_or(&"");
-            bail!("there is no flag --{key}; the nearest is {nearest}");
+            let distances = flags.keys().map(|name| (strsim::levenshtein(name, &key), name));
+            match distances.min().filter(|(distance, _)| *distance <= key.len() / 2) {
+                Some((_, nearest)) => bail!("there is no flag --{key}; the nearest is {nearest}"),
+                None => bail!("there is no flag --{key}; each command's --help lists them"),
+            }
         };
         Ok(((*name).to_owned(), values_of(value, *repeatable).with_context(|| key.clone())?))
     };

@@ -8,7 +8,7 @@ use portolan_model::{GroupResource, Json, ResourceType};
 use portolan_scheme::{Converter, Fit, TypePattern, builtin_types};
 use portolan_server::FLEET_PATH;
 
-use super::api::{Client, Request};
+use super::api::{Client, Failure, Request};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
@@ -54,7 +54,7 @@ impl Types {
         let mut types = Vec::new();
         for root in ["api", "apis"] {
             let request = Request::get(format!("{FLEET_PATH}/{root}")).accept(AGGREGATED).with_optional("at", at);
-            let document = client.document(&request)?;
+            let document = client.document(&request).map_err(explain_narrow_grant)?;
             for group in Json::new(&document).get("items").elements() {
                 for version in group.get("versions").elements() {
                     let (group, name) = (group.get("metadata").get("name"), version.get("version"));
@@ -145,6 +145,15 @@ impl Types {
         }
         kinds.iter_mut().for_each(Kind::prefer_one_version);
         kinds
+    }
+}
+
+/// A host may let a user reach one cluster's path and not the fleet's, which the commands need.
+fn explain_narrow_grant(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Failure::Refused { code: 403, message }) if message.starts_with("resources.clusterpedia.io") => error
+            .context("this command needs the host's grant to search the fleet; with one cluster's alone, use kubectl"),
+        _ => error,
     }
 }
 

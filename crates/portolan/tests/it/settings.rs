@@ -44,6 +44,7 @@ fn a_bad_setting_is_named_wherever_it_was_given() {
     let with_file =
         |text| refusal(Portolan::builder(PROGRAM).env("PORTOLAN_CONFIG", folder.write("config.yaml", text)));
     assert_has(&with_file("histroy-age: 1d"), &["config.yaml", "histroy-age", "nearest is history-age"]);
+    assert_has(&with_file("zzz: 1"), &["no flag --zzz", "--help lists them"]);
     assert_has(&with_file("history-age: [1d]"), &["config.yaml", "history-age", "one value"]);
     assert_has(&with_file("history-age: soon"), &["history-age", "soon", "7d"]);
     assert_has(&with_file("- a list"), &["config.yaml"]);

@@ -6,7 +6,7 @@ use anyhow::Result;
 use http::Method;
 use portolan_model::{ClusterName, Json};
 
-use super::api::{Client, Request, ServerArguments};
+use super::api::{Client, Failure, Request, ServerArguments};
 use super::output::{Format, OutputArguments, object_printer, print};
 
 pub(super) const CLUSTERS_PATH: &str = "/apis/cluster.clusterpedia.io/v1alpha2/pediaclusters";
@@ -68,7 +68,14 @@ impl ClustersArguments {
                 format!("cluster {name} is being read again; `portolan clusters {name}` shows the progress\n"),
             ),
         };
-        let status = client.document(&request)?;
+        let status = client.document(&request).map_err(|error| match error.downcast_ref() {
+            Some(Failure::Refused { code: 404, .. }) if self.server.is_remote() => {
+                anyhow::anyhow!(
+                    "{error}; if --server-config leads to a host cluster, use Portolan's own address instead"
+                )
+            }
+            _ => error,
+        })?;
         match &self.output.format {
             Format::Document(syntax) => syntax.print(Json::new(&status)),
             _ => print(&outcome),

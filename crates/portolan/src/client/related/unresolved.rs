@@ -28,6 +28,7 @@ pub(super) fn run(arguments: &RelatedArguments, client: &Client, selection: &Sel
     if matches!(arguments.output, Shape::Dot | Shape::Mermaid) {
         bail!("these references make a list, and no diagram; without the flag, an object's diagram shows its own");
     }
+    require_named(client, selection)?;
     let request = selection.across(format!("{QUERY_PATH}/unresolvedreferences"), &selection.kinds);
     let document = client.document(&request.with_optional("states", arguments.broken.then_some("Broken")))?;
     let List { counts: Counts { optional, not_synced }, items } = answer::parse(&document)?;
@@ -48,6 +49,20 @@ pub(super) fn run(arguments: &RelatedArguments, client: &Client, selection: &Sel
         others.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
     if arguments.broken && !others.is_empty() {
         say(&format!("--unresolved shows more: {}", others.join(", and ")));
+    }
+    Ok(())
+}
+
+/// A misspelt name must not pass for an object with nothing wrong.
+fn require_named(client: &Client, selection: &Selection<'_>) -> Result<()> {
+    for kind in selection.kinds.iter().filter(|kind| !kind.names.is_empty()) {
+        let request = selection.across(format!("{QUERY_PATH}/counts"), std::slice::from_ref(kind));
+        let counts = client.document(&request.with("by", "name"))?;
+        let keys = Json::new(&counts).get("groups").elements().flat_map(|group| group.get("keys").elements());
+        let found: Vec<_> = keys.map(Json::str_or_empty).collect();
+        if let Some(name) = kind.names.iter().find(|name| !found.iter().any(|each| each == *name)) {
+            bail!("{} {name:?} not found", kind.resource);
+        }
     }
     Ok(())
 }

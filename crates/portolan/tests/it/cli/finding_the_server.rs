@@ -43,6 +43,17 @@ fn a_proxy_may_serve_the_api_under_a_path_of_its_own() {
 }
 
 #[test]
+fn two_named_clusters_win_over_a_default_one() {
+    let line = "diff deploy/web --from-cluster sample-eu --to-cluster sample-staging";
+    let expected = demo(line).says(1, "1 different").stdout;
+    let in_context = through(|config| config["current-context"] = "sample-us".into(), line);
+    assert_eq!(in_context.says(1, "1 different").stdout, expected);
+    let mut with_default = command(&DEMO, &format!("{line} --data-dir"));
+    let with_default = Outcome::of(with_default.arg(DEMO.data_dir()).env("PORTOLAN_CLUSTER", "sample-us"));
+    assert_eq!(with_default.says(1, "1 different").stdout, expected);
+}
+
+#[test]
 fn a_kubeconfig_that_does_not_lead_there_is_explained() {
     let rejected = through(|config| config["users"][0]["user"]["token"] = "sesame".into(), "clusters");
     assert!(!rejected.says(1, "rejected the kubeconfig's credentials").stderr.contains("sesame"));

@@ -32,6 +32,7 @@ fn the_sample_fleet_has_an_answer_to_each_question() {
     let broken = squeezed(&demo("related --broken").stdout).join("\n");
     let service = "sample-eu shop Service product-search Broken Pod with app=product-search spec.selector";
     assert_has(&broken, &[service, "sample-staging shop Deployment mailer Broken Secret mailer-smtp"]);
+    assert_has(&demo("related --broken deploy/mailer").stdout, &["mailer-smtp"]);
     assert_has(&demo("related deploy/mailer --cluster sample-staging").text(), &["├─ Secret mailer-smtp (missing)"]);
 }
 
@@ -43,6 +44,7 @@ fn mistakes_name_the_way_out() {
     demo("related deploy/absent").says(1, "not found");
     demo("related deploy/web --cluster sample-eu --to podz").says(1, "did you mean pod");
     demo("related deploy/web --impact --to pods").says(2, "cannot be used with");
+    demo("related --broken deploy/mailr").says(1, "not found");
     demo("related --broken -o dot").says(1, "diagram");
 }
 
