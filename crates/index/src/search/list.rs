@@ -162,7 +162,7 @@ impl Paging<'_> {
         shortlist
     }
 
-    /// Takes whole seconds, as the other keys decide within one.
+    /// Takes whole seconds if there are other keys, as they decide within one.
     fn walk_by_creation(&self, table: &Table, slots: &RoaringBitmap, descending: bool) -> Option<Shortlist> {
         let cursor = match self.after.map(|position| position.values.first()) {
             None => None,
@@ -178,6 +178,7 @@ impl Paging<'_> {
             Box::new(table.by_creation.range((cursor.unwrap_or(i64::MIN), 0)..))
         };
         let (mut shortlist, mut beyond_cursor, mut last_second) = (Vec::new(), 0, None);
+        let mut before_last_second = 0;
         for (step, &(second, slot)) in (0..).zip(in_order) {
             if beyond_cursor >= self.keep && last_second != Some(second) {
                 break;
@@ -189,10 +190,35 @@ impl Paging<'_> {
             if !slots.contains(slot) {
                 continue;
             }
+            if last_second != Some(second) {
+                before_last_second = shortlist.len();
+            }
             shortlist.push(slot);
             beyond_cursor += usize::from(cursor != Some(second));
             last_second = Some(second);
         }
+        if self.searching.query.order.keys().len() == 1 && last_second != cursor {
+            let tied = shortlist.split_off(before_last_second);
+            shortlist.extend(of_first_clusters(table, tied, self.keep));
+        }
         Some(Shortlist { slots: shortlist, matches: slots.len() })
     }
+}
+
+/// Ties go by cluster, and a rollout across a fleet makes thousands within a second. Gives at least `wanted` of
+/// them, if there are as many.
+fn of_first_clusters(table: &Table, mut tied: Vec<Slot>, wanted: usize) -> Vec<Slot> {
+    if tied.len() <= wanted {
+        return tied;
+    }
+    // A bitmap is quickest to fill in order.
+    tied.sort_unstable();
+    let (tied, mut first) = (RoaringBitmap::from_iter(tied), Vec::new());
+    for rows in table.by_cluster.values() {
+        first.extend(&tied & &rows.members);
+        if first.len() >= wanted {
+            break;
+        }
+    }
+    first
 }
