@@ -29,7 +29,7 @@ mod wait;
 pub use certificates::{Identity, crypto_provider};
 pub use client::{Client, Request, Response, Stream};
 pub use control_plane::{ControlPlane, ControlPlaneBuilder};
-pub use database::{DatabaseServer, Engine};
+pub use database::{DatabaseServer, Engine, Pooler};
 pub use kubeconfig::{Context, kubeconfig};
 pub use kubectl::Kubectl;
 pub use operator::Operator;

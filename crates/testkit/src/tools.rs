@@ -22,6 +22,12 @@ pub fn program(name: &str) -> PathBuf {
     path
 }
 
+/// conda-forge has none, so it is the system's. Debian's is outside a user's `PATH`.
+pub fn pgbouncer() -> Option<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&path).chain(["/usr/sbin".into()]).map(|folder| folder.join("pgbouncer")).find(|it| it.is_file())
+}
+
 fn path_from(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

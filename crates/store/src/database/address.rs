@@ -1,12 +1,13 @@
 //! The URL of a database server. PostgreSQL and MySQL take the same one, with libpq's names for its options.
 
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 use url::{Host, Url};
 
-use super::tls::{SslMode, Tls};
+use super::tls::{SslMode, Tls, WRONG_NAME};
 use crate::{Result, StoreError};
 
 const OPTIONS: &str = "host, user, password, sslmode, sslrootcert, sslcert, sslkey, connect_timeout, pool_size, application_name and options";
@@ -76,6 +77,8 @@ impl Address {
                 url.scheme()
             )));
         }
+        let is_loopback = address.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        address.tls.is_local = is_loopback || address.is_socket() || address.host.eq_ignore_ascii_case("localhost");
         Ok(address)
     }
 
@@ -89,5 +92,22 @@ impl Address {
 
     pub(super) fn unreachable(&self, cause: impl ToString) -> StoreError {
         StoreError::Open { place: self.place(), cause: cause.to_string() }
+    }
+
+    /// For a connection that failed. The drivers tell a failure of TLS from others in words only.
+    pub(super) fn refused(&self, cause: &str) -> StoreError {
+        let way_out = if cause.contains(WRONG_NAME) {
+            "use a host name that the certificate has, or add sslmode=verify-ca to the URL to check only its authority"
+        } else if cause.contains("invalid peer certificate") {
+            "add sslrootcert=FILE to the URL, with the authority that signed it, or sslmode=require alone to encrypt \
+             with no check"
+        } else if cause.contains("does not support TLS") || cause.contains("does not have this capability") {
+            "turn TLS on at the server, or add sslmode=disable to the URL to send everything in the clear"
+        } else {
+            return self.unreachable(cause);
+        };
+        self.unreachable(format!(
+            "{cause}; {way_out} (in --storage-config, sslMode and sslRootCertFile or the dsn say so)"
+        ))
     }
 }

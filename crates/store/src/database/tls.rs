@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
+
+/// What rustls says of a certificate that is for another host.
+pub(super) const WRONG_NAME: &str = "not valid for name";
 
 /// In order of strictness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,14 +43,16 @@ pub(super) struct Tls {
     pub(super) authorities: Option<PathBuf>,
     pub(super) certificate: Option<PathBuf>,
     pub(super) key: Option<PathBuf>,
+    /// The server is on this machine, so no network is between.
+    pub(super) is_local: bool,
 }
 
 impl Tls {
     /// Whoever names an authority means it to be checked.
     pub(super) fn mode(&self) -> SslMode {
         match (self.mode, &self.authorities) {
-            (None, None) => SslMode::Prefer,
-            (None, Some(_)) => SslMode::VerifyFull,
+            (None, None) if self.is_local => SslMode::Prefer,
+            (None, _) => SslMode::VerifyFull,
             (Some(SslMode::Require), Some(_)) => SslMode::VerifyCa,
             (Some(mode), _) => mode,
         }
@@ -73,7 +78,9 @@ impl Tls {
 
     pub(super) fn client_config(&self) -> Result<ClientConfig, String> {
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, and is what the rest of Portolan uses")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let ring = || Arc::new(rustls::crypto::ring::default_provider());
+        // The process's own may know more curves. MySQL's driver takes it too.
+        let provider = CryptoProvider::get_default().cloned().unwrap_or_else(ring);
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(self.authorities()?);
         let verifier = Verifier { mode: self.mode(), roots, algorithms: provider.signature_verification_algorithms };

@@ -169,7 +169,7 @@ fn an_endless_statement_ends_when_its_caller_leaves_or_by_the_servers_clock() {
 
         let Some((name, url)) = &rig.reader else { return };
         let sessions = match &*scheme(&place) {
-            "postgres" => "pg_stat_activity WHERE usename",
+            "postgres" => "pg_stat_activity WHERE state != 'idle' AND usename",
             _ => "information_schema.processlist WHERE user",
         };
         eventually("the role is idle", || place.run(&format!("SELECT count(*) FROM {sessions} = '{name}'")) == "0");

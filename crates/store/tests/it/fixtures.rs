@@ -10,7 +10,7 @@ use portolan_model::{
     ResourceType, Revision, SourceVersion, Update,
 };
 use portolan_store::{ClusterRecord, Retention, Store, StoreError, StoredType, Write};
-use portolan_testkit::{DatabaseServer, Engine};
+use portolan_testkit::{DatabaseServer, Engine, Pooler};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -32,6 +32,12 @@ impl Place {
     pub(crate) fn on(engine: Engine) -> Self {
         let server = DatabaseServer::shared(engine);
         Self::Server(server, server.create_database())
+    }
+
+    /// PostgreSQL, behind PgBouncer in transaction mode.
+    pub(crate) fn pooled() -> Self {
+        let server = DatabaseServer::shared(Engine::Postgres);
+        Self::Server(server, Pooler::shared().url(&server.create_database()))
     }
 
     pub(crate) fn file(&self) -> PathBuf {
@@ -92,9 +98,14 @@ pub(crate) fn on_each_back_end(test: impl AsyncFn(Place)) {
 }
 
 pub(crate) fn on_each_server(test: impl AsyncFn(Place)) {
-    for engine in [Engine::Postgres, Engine::MySql] {
-        eprintln!("on {engine:?}");
-        tokio::runtime::Runtime::new().unwrap().block_on(test(Place::on(engine)));
+    let places = [
+        ("PostgreSQL", Place::on(Engine::Postgres)),
+        ("PgBouncer", Place::pooled()),
+        ("MySQL", Place::on(Engine::MySql)),
+    ];
+    for (name, place) in places {
+        eprintln!("on {name}");
+        tokio::runtime::Runtime::new().unwrap().block_on(test(place));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Holds every back end to the contract of `Store`. Only `sqlite`, `servers` and `shared` know which one they talk to.
+//! Holds every back end to the contract of `Store`. Only `sqlite`, `servers`, `pooler` and `shared` know which one they talk to.
 
 mod client_sql;
 mod commits;
@@ -6,6 +6,7 @@ mod control;
 mod fixtures;
 mod log;
 mod migrations;
+mod pooler;
 // Both engines are held to one evaluator, by the same searches.
 #[expect(dead_code, reason = "some of it is for the index alone")]
 #[path = "../../../index/tests/it/random.rs"]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use portolan_model::{GroupResource, Ingest, ObjectKey, Origin};
 use portolan_store::{Store, StoreError, Write};
-use portolan_testkit::{DatabaseServer, Engine, Folder};
+use portolan_testkit::{DatabaseServer, Engine, Folder, Pooler};
 
 use crate::fixtures::*;
 
@@ -46,8 +46,47 @@ fn tls_is_verified_as_far_as_the_address_asks() {
             assert!(error.contains("certificate"), "{options}: {error}");
         }
         let error = refusal(&format!("{url}?password=hunter2")).await;
-        assert!(error.contains("portolan") && !error.contains("hunter2"), "{error}");
+        let is_about_login = error.contains("authentication failed") || error.contains("Access denied");
+        assert!(is_about_login && !error.contains("hunter2"), "{error}");
     });
+}
+
+#[test]
+#[ignore = "needs database servers"]
+fn another_host_is_verified_unless_the_address_says_otherwise() {
+    on_each_server(async |place| {
+        let Place::Server(server, local) = &place else { unreachable!() };
+        let (url, authority) = (DatabaseServer::as_another_host(local), server.authority_file().display().to_string());
+        for url in [url.clone(), format!("{local}?host=0.0.0.0")] {
+            let error = refusal(&url).await;
+            assert!(error.contains("UnknownIssuer") && error.contains("sslrootcert=FILE"), "{error}");
+        }
+        let error = refusal(&format!("{url}?sslrootcert={authority}")).await;
+        assert!(error.contains("not valid for name") && error.contains("sslmode=verify-ca"), "{error}");
+        let other = rcgen::generate_simple_self_signed(["other".to_owned()]).unwrap().cert.pem();
+        let folder = Folder::create();
+        let theirs = format!("sslmode=verify-ca&sslrootcert={}", folder.write("ca", other).display());
+        assert!(refusal(&format!("{url}?{theirs}")).await.contains("UnknownIssuer"));
+
+        let verified = format!("sslmode=verify-ca&sslrootcert={authority}");
+        for options in [&verified, "sslmode=require", "sslmode=prefer", "sslmode=disable", "host=LocalHost"] {
+            let opened = portolan_store::open(&format!("{url}?{options}")).await;
+            opened.unwrap_or_else(|error| panic!("{options}: {error}"));
+        }
+    });
+}
+
+#[tokio::test]
+#[ignore = "needs database servers"]
+async fn another_host_with_no_tls_is_refused() {
+    let server = DatabaseServer::shared(Engine::Postgres);
+    let pooler = Pooler::start(server, "client_tls_sslmode = disable");
+    let local = pooler.url(&server.create_database());
+    portolan_store::open(&local).await.unwrap();
+    let url = DatabaseServer::as_another_host(&local);
+    let error = refusal(&url).await;
+    assert!(error.contains("does not support TLS") && error.contains("sslmode=disable"), "{error}");
+    portolan_store::open(&format!("{url}?sslmode=disable")).await.unwrap();
 }
 
 #[test]

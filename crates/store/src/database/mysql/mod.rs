@@ -9,7 +9,7 @@ use mysql_async::prelude::Queryable;
 use mysql_async::{ClientIdentity, Conn, DriverError, Error, OptsBuilder, Params, SslOpts};
 use tokio::runtime::Handle;
 
-use super::tls::SslMode;
+use super::tls::{SslMode, WRONG_NAME};
 use super::{Access, Address, Backend, Connection, Dialect, EachRow, Row, Value, placeholders};
 use crate::{Result, StoreError};
 
@@ -62,13 +62,20 @@ impl MySql {
             .stmt_cache_size(128);
         let mode = if address.is_socket() { SslMode::Disable } else { address.tls.mode() };
         let tls = (mode > SslMode::Disable).then(|| self.ssl_options()).transpose();
-        let opened = match Conn::new(plain.clone().ssl_opts(tls.map_err(|cause| address.unreachable(cause))?)).await {
+        let tls = tls.map_err(|cause| address.unreachable(cause))?;
+        let opened = match Conn::new(plain.clone().ssl_opts(tls.clone())).await {
             Err(Error::Driver(DriverError::NoClientSslFlagFromServer)) if mode == SslMode::Prefer => {
                 Conn::new(plain).await
             }
+            // The driver excuses a wrong name only if the error's text has this word. rustls no longer writes it, but
+            // does quote the name that was expected. It gets that far only once the authority has been checked.
+            Err(error) if mode == SslMode::VerifyCa && describe(&error).contains(WRONG_NAME) => {
+                let excused = tls.map(|tls| tls.with_danger_tls_hostname_override(Some("NotValidForName.invalid")));
+                Conn::new(plain.ssl_opts(excused)).await
+            }
             opened => opened,
         };
-        opened.map_err(|error| address.unreachable(describe(&error)))
+        opened.map_err(|error| address.refused(&describe(&error)))
     }
 
     fn session(&self, access: Access) -> Result<Session> {

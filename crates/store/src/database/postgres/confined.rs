@@ -3,6 +3,7 @@
 use std::pin::pin;
 
 use futures_util::TryStreamExt;
+use tokio_postgres::types::Type;
 
 use super::{Postgres, describe, wire};
 use crate::database::confined::{Confined, Leash, TakeRow, abandoned, reader_address};
@@ -39,16 +40,19 @@ impl Confined for Postgres {
     }
 
     fn excess_rights(&self) -> Result<Vec<String>> {
-        self.connect(Access::Read)?.all(EXCESS_RIGHTS, &[], |row| row.get(0))
+        let connection = self.connect(Access::Read)?;
+        connection.begin(Access::Read)?;
+        connection.all(EXCESS_RIGHTS, &[], |row| row.get(0))
     }
 
-    /// The transaction is never committed.
+    /// The transaction is never ended, so a pooler closes the session too, with any lock that the statement took.
     fn select(&self, sql: &str, values: &[Value<'_>], mut leash: Leash, each: TakeRow<'_>) -> Result<()> {
         let session = self.session()?;
-        session.execute_script(&format!("BEGIN READ ONLY; SET LOCAL statement_timeout = {}", leash.milliseconds()))?;
+        session.start("BEGIN READ ONLY", &[&format!("SET LOCAL statement_timeout = {}", leash.milliseconds())])?;
         let process: i64 = (&session as &dyn Connection).scalar("SELECT pg_backend_pid()", &[])?;
         let read = async {
-            let rows = session.client.query_raw(sql, values.iter().map(wire::Parameter));
+            let rows =
+                session.client.query_typed_raw(sql, values.iter().map(|value| (wire::Parameter(value), Type::UNKNOWN)));
             let mut rows = pin!(rows.await.map_err(refusal)?);
             while let Some(row) = rows.try_next().await.map_err(refusal)? {
                 let cells: Result<Vec<Value<'_>>, _> = (0..row.len()).map(|column| row.try_get(column)).collect();

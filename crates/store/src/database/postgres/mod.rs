@@ -1,6 +1,10 @@
-//! PostgreSQL.
+//! PostgreSQL, directly or through a pooler.
+//!
+//! A pooler may give each transaction another session. So nothing may rest on one: no `LISTEN`, no temporary table,
+//! and no lock or setting that outlasts a transaction. Prepared statements are only for direct connections.
 
 mod confined;
+mod settings;
 mod wire;
 
 use std::cell::RefCell;
@@ -12,18 +16,24 @@ use foldhash::HashMap;
 use futures_util::FutureExt;
 use tokio::runtime::Handle;
 use tokio_postgres::error::SqlState;
-use tokio_postgres::types::ToSql;
+use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres::{Client, Config, Statement, config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
+use self::settings::Settings;
 use super::tls::SslMode;
 use super::{Access, Address, Backend, Connection, Dialect, EachRow, Row, Value, placeholders};
 use crate::{Result, StoreError};
 
-const SETTINGS: &str = "SET TIME ZONE 'UTC'; SET standard_conforming_strings = on; SET jit = off";
-/// A process that is paused while it holds the lock loses its session, so that the others can go on.
-const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s';
-                           SELECT 1 FROM portolan FOR UPDATE";
+const BEGIN_READ: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
+/// A process that is paused while it holds a lock loses its session, so that the others can go on.
+const WRITER_SETTINGS: &str = "SET LOCAL idle_in_transaction_session_timeout = '10s'";
+/// Ends the name in our first message. A pooler that logs in under our plain name is then not taken for us.
+const NAME_SUFFIX: &str = " (starting)";
+/// Whether the server itself got our first message. A pooler logs in for itself, and passes our name on by `SET`, if at all.
+const IS_DIRECT: &str =
+    "SELECT source = 'client' AND setting = $1::name::text FROM pg_catalog.pg_settings WHERE name = 'application_name'";
 const PREPARED_STATEMENTS: usize = 256;
 
 pub(crate) struct Postgres(Address);
@@ -34,10 +44,38 @@ impl Postgres {
     }
 
     fn session(&self) -> Result<Session> {
-        let address = &self.0;
-        let mut config = Config::new();
+        let (address, runtime) = (&self.0, Handle::current());
+        let settings = Settings::new(address.options.as_deref().unwrap_or_default());
+        let tls = MakeRustlsConnect::new(address.tls.client_config().map_err(|cause| address.unreachable(cause))?);
+        let (name, first_name) = (&address.application_name, address.application_name.clone() + NAME_SUFFIX);
+        let open = async {
+            let (client, traffic) = self.config(&settings).application_name(&first_name).connect(tls).await?;
+            runtime.spawn(traffic);
+            let is_direct: bool = client.query_typed_one(IS_DIRECT, &[(&first_name, Type::TEXT)]).await?.try_get(0)?;
+            // The one setting that poolers keep for each client.
+            client.execute_typed("SELECT set_config('application_name', $1, false)", &[(name, Type::TEXT)]).await?;
+            if is_direct {
+                client.batch_execute(&settings.statement(false)).await?;
+            }
+            Ok((client, is_direct))
+        };
+        let (client, is_direct) = runtime
+            .block_on(tokio::time::timeout(address.connect_timeout, open))
+            .map_err(|_| address.unreachable("it did not answer in time"))?
+            .map_err(|error| address.refused(&describe(&error)))?;
+        let route = match is_direct {
+            true => Route::Direct { prepared: RefCell::default() },
+            false => Route::Pooled { settings: settings.statement(true) },
+        };
+        Ok(Session { client, runtime, route })
+    }
+
+    fn config(&self, settings: &Settings) -> Config {
+        let (address, mut config) = (&self.0, Config::new());
         config.host(&address.host).port(address.port).user(&address.user).dbname(&address.database);
-        config.application_name(&address.application_name).options(address.options.as_deref().unwrap_or_default());
+        if !settings.other_options.is_empty() {
+            config.options(&settings.other_options);
+        }
         config.keepalives_idle(Duration::from_secs(10)).tcp_user_timeout(Duration::from_secs(30));
         config.ssl_mode(match address.tls.mode() {
             mode if mode == SslMode::Disable || address.is_socket() => config::SslMode::Disable,
@@ -45,17 +83,7 @@ impl Postgres {
             _ => config::SslMode::Require,
         });
         address.password.iter().for_each(|password| _ = config.password(password));
-
-        let tls = MakeRustlsConnect::new(address.tls.client_config().map_err(|cause| address.unreachable(cause))?);
-        let runtime = Handle::current();
-        let (client, traffic) = runtime
-            .block_on(tokio::time::timeout(address.connect_timeout, config.connect(tls)))
-            .map_err(|_| address.unreachable("it did not answer in time"))?
-            .map_err(|error| address.unreachable(describe(&error)))?;
-        runtime.spawn(traffic);
-        let session = Session { client, runtime, prepared: RefCell::default() };
-        session.execute_script(SETTINGS)?;
-        Ok(session)
+        config
     }
 }
 
@@ -88,32 +116,67 @@ fn describe(error: &tokio_postgres::Error) -> String {
 
 impl From<tokio_postgres::Error> for StoreError {
     fn from(error: tokio_postgres::Error) -> Self {
-        let denied = error.code() == Some(&SqlState::INSUFFICIENT_PRIVILEGE);
-        Self::Database(describe(&error) + if denied { "; the role in --storage must own the database" } else { "" })
+        let cause = describe(&error);
+        let way_out = match error.code() {
+            Some(&SqlState::INSUFFICIENT_PRIVILEGE) => "; the role in --storage must own the database",
+            _ if cause.contains("statement pooling") => "; set the pooler's pool_mode to transaction or session",
+            _ => "",
+        };
+        Self::Database(cause + way_out)
     }
 }
 
 struct Session {
     client: Client,
     runtime: Handle,
-    prepared: RefCell<HashMap<String, Statement>>,
+    route: Route,
+}
+
+enum Route {
+    Direct {
+        prepared: RefCell<HashMap<String, Statement>>,
+    },
+    Pooled {
+        /// Each transaction starts with this statement.
+        settings: String,
+    },
 }
 
 impl Session {
-    fn prepare(&self, sql: &str) -> Result<Statement> {
-        let mut prepared = self.prepared.borrow_mut();
+    /// `None` through a pooler.
+    fn prepare(&self, sql: &str) -> Result<Option<Statement>> {
+        let Route::Direct { prepared } = &self.route else { return Ok(None) };
+        let mut prepared = prepared.borrow_mut();
         if let Some(statement) = prepared.get(sql) {
-            return Ok(statement.clone());
+            return Ok(Some(statement.clone()));
         }
-        let mut native = String::new();
-        placeholders::rewrite(sql, &mut native, |native, number| _ = write!(native, "${number}"));
-        let statement = self.runtime.block_on(self.client.prepare(&native))?;
+        let statement = self.runtime.block_on(self.client.prepare(&native(sql)))?;
         if prepared.len() >= PREPARED_STATEMENTS {
             prepared.clear();
         }
         prepared.insert(sql.to_owned(), statement.clone());
-        Ok(statement)
+        Ok(Some(statement))
     }
+
+    /// Starts a transaction that has our settings, and runs its `first` statements in the same round trip.
+    fn start(&self, begin: &str, first: &[&str]) -> Result<()> {
+        let settings = match &self.route {
+            Route::Direct { .. } => None,
+            Route::Pooled { settings } => Some(settings.as_str()),
+        };
+        self.execute_script(&[&[begin], settings.as_slice(), first].concat().join("; "))
+    }
+}
+
+fn native(sql: &str) -> String {
+    let mut native = String::new();
+    placeholders::rewrite(sql, &mut native, |native, number| _ = write!(native, "${number}"));
+    native
+}
+
+/// For a statement that is not prepared. The server infers their types, as it does for one that is.
+fn untyped<'a>(parameters: &'a [wire::Parameter<'_>]) -> Vec<(&'a (dyn ToSql + Sync), Type)> {
+    parameters.iter().map(|each| (each as _, Type::UNKNOWN)).collect()
 }
 
 impl Connection for Session {
@@ -122,24 +185,38 @@ impl Connection for Session {
     }
 
     fn execute(&self, sql: &str, values: &[Value<'_>]) -> Result<u64> {
-        let statement = self.prepare(sql)?;
-        Ok(self.runtime.block_on(self.client.execute_raw(&statement, values.iter().map(wire::Parameter)))?)
+        let parameters = values.iter().map(wire::Parameter);
+        Ok(match self.prepare(sql)? {
+            Some(statement) => self.runtime.block_on(self.client.execute_raw(&statement, parameters)),
+            None => {
+                self.runtime.block_on(self.client.execute_typed(&native(sql), &untyped(&Vec::from_iter(parameters))))
+            }
+        }?)
     }
 
     fn execute_script(&self, sql: &str) -> Result<()> {
         Ok(self.runtime.block_on(self.client.batch_execute(sql))?)
     }
 
-    /// The first poll sends it, and the driver passes over an answer that nobody waits for.
     fn send_script(&self, sql: &str) -> Result<()> {
-        Ok(self.client.batch_execute(sql).now_or_never().unwrap_or(Ok(()))?)
+        match self.route {
+            // The first poll sends it, and the driver passes over an answer that nobody waits for.
+            Route::Direct { .. } => Ok(self.client.batch_execute(sql).now_or_never().unwrap_or(Ok(()))?),
+            // A pooler may take the session away at a `COMMIT`, with what was sent behind it.
+            Route::Pooled { .. } => self.execute_script(sql),
+        }
     }
 
     fn query(&self, sql: &str, values: &[Value<'_>], each: EachRow<'_>) -> Result<()> {
-        let statement = self.prepare(sql)?;
         let parameters: Vec<_> = values.iter().map(wire::Parameter).collect();
-        let parameters: Vec<_> = parameters.iter().map(|each| each as &(dyn ToSql + Sync)).collect();
-        for row in self.runtime.block_on(self.client.query(&statement, &parameters))? {
+        let rows = match self.prepare(sql)? {
+            Some(statement) => {
+                let parameters: Vec<_> = parameters.iter().map(|each| each as &(dyn ToSql + Sync)).collect();
+                self.runtime.block_on(self.client.query(&statement, &parameters))
+            }
+            None => self.runtime.block_on(self.client.query_typed(&native(sql), &untyped(&parameters))),
+        };
+        for row in rows? {
             let cells: Vec<Value<'_>> = (0..row.len()).map(|column| row.try_get(column)).collect::<Result<_, _>>()?;
             if each(Row(&cells))?.is_break() {
                 break;
@@ -149,17 +226,16 @@ impl Connection for Session {
     }
 
     fn begin(&self, access: Access) -> Result<()> {
-        self.execute_script(match access {
-            Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-            Access::Write | Access::DurableWrite => BEGIN_WRITE,
-        })
+        match access {
+            Access::Read => self.start(BEGIN_READ, &[]),
+            Access::Write | Access::DurableWrite => {
+                self.start(BEGIN_WRITE, &[WRITER_SETTINGS, "SELECT 1 FROM portolan FOR UPDATE"])
+            }
+        }
     }
 
     fn migrating(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        self.execute_script(
-            "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '10s';
-             SELECT pg_advisory_xact_lock(hashtext('portolan'))",
-        )?;
+        self.start(BEGIN_WRITE, &[WRITER_SETTINGS, "SELECT pg_advisory_xact_lock(hashtext('portolan'))"])?;
         work()?;
         self.commit()
     }
@@ -176,6 +252,11 @@ impl Connection for Session {
     }
 
     fn erase_remnants(&self) -> Result<()> {
-        self.execute_script("VACUUM FULL resources, changes, dictionaries")
+        // `VACUUM` runs in no transaction, and so through a pooler it lacks our search path.
+        self.begin(Access::Read)?;
+        let schema: String = (self as &dyn Connection).scalar("SELECT quote_ident(current_schema())", &[])?;
+        self.commit()?;
+        let tables = ["resources", "changes", "dictionaries"].map(|table| format!("{schema}.{table}"));
+        self.execute_script(&format!("VACUUM FULL {}", tables.join(", ")))
     }
 }

@@ -1,5 +1,7 @@
 //! Real database servers on loopback, with TLS and passwords.
 
+mod pooler;
+
 use std::os::unix::fs::{PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -11,6 +13,7 @@ use std::{env, fs};
 use parking_lot::Mutex;
 use rustix::process::Signal;
 
+pub use self::pooler::Pooler;
 use crate::certificates::Authority;
 use crate::{Folder, Port, Process, tools};
 
@@ -67,11 +70,8 @@ impl DatabaseServer {
         let grant = format!("FLUSH PRIVILEGES;\n{user}GRANT ALL ON *.* TO portolan WITH GRANT OPTION;\n");
         let files = [("ca.crt", authority.pem()), ("tls.crt", identity.certificate), ("tls.key", identity.key)];
         let files = files.into_iter().chain([("password", server.password.clone()), ("users.sql", grant)]);
-        for path in files.map(|(name, content)| server.folder.write(name, content)).chain([server.folder.path().into()])
-        {
-            fs::set_permissions(&path, fs::Permissions::from_mode(if path.is_dir() { 0o700 } else { 0o600 })).unwrap();
-            chown(path, server.other_user(), server.other_user()).expect("the server's user can be given its files");
-        }
+        files.for_each(|(name, content)| _ = server.give_file(name, &content));
+        server.give(server.folder.path().into(), 0o700);
         server.initialise();
         server.resume();
         server
@@ -121,6 +121,12 @@ impl DatabaseServer {
         succeed(self.shell(url).arg(if self.engine == Engine::Postgres { "-c" } else { "-e" }).arg(sql))
             .trim()
             .to_owned()
+    }
+
+    /// The same database, at an address that is not loopback's, and is not in the certificate. A connection to it still
+    /// goes to 127.0.0.1.
+    pub fn as_another_host(url: &str) -> String {
+        url.replacen("@127.0.0.1:", "@0.0.0.0:", 1)
     }
 
     /// The authority that signed the server's certificate, which is for `localhost` and `127.0.0.1`.
@@ -201,8 +207,22 @@ impl DatabaseServer {
         (self.engine == Engine::Postgres && rustix::process::geteuid().is_root()).then_some(NOBODY)
     }
 
+    fn give(&self, path: PathBuf, mode: u32) -> PathBuf {
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).expect("the file is ours");
+        chown(&path, self.other_user(), self.other_user()).expect("the server's user can be given its files");
+        path
+    }
+
+    fn give_file(&self, name: &str, content: &str) -> PathBuf {
+        self.give(self.folder.write(name, content), 0o600)
+    }
+
     fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(tools::program(program));
+        self.command_at(tools::program(program))
+    }
+
+    fn command_at(&self, program: PathBuf) -> Command {
+        let mut command = Command::new(program);
         command.env_clear().current_dir(self.folder.path());
         self.other_user().into_iter().for_each(|user| _ = command.uid(user).gid(user));
         command
