@@ -9,6 +9,7 @@ const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 pub(crate) fn run() -> Result<()> {
     let tools = tools::for_tests()?;
     tools::chromium()?;
+    tools::pgbouncer()?;
     cargo::run(&mut cargo::command(&["fmt", "--all", "--check"]))?;
     cargo::run(&mut cargo::command(&["fmt", cargo::INSTALLER, "--check"]))?;
     let npm = Npm::prepare()?;

@@ -60,17 +60,27 @@ pub(crate) fn node() -> Result<Option<PathBuf>> {
 /// The tests look for it on the `PATH` by the same names.
 pub(crate) fn chromium() -> Result<PathBuf> {
     let find = || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path);
-    const MISSING: &str = "the dashboard's tests need chromium, chromium-browser or google-chrome on the PATH; install \
-                           one, as with `sudo apt-get install chromium` on Debian";
+    from_system("chromium", find, "chromium, chromium-browser or google-chrome")
+}
+
+pub(crate) fn pgbouncer() -> Result<PathBuf> {
+    from_system("pgbouncer", portolan_testkit::tools::pgbouncer, "pgbouncer")
+}
+
+/// For what conda-forge lacks. Only root on Debian and its kin can install it.
+fn from_system(package: &str, find: impl Fn() -> Option<PathBuf>, names: &str) -> Result<PathBuf> {
+    let missing = || {
+        format!("the tests need {names} on the PATH; install it, as with `sudo apt-get install {package}` on Debian")
+    };
     if find().is_none() {
-        ensure!(rustix::process::geteuid().is_root() && on_path("apt-get").is_some(), MISSING);
-        for args in [&["update"][..], &["install", "--yes", "--no-install-recommends", "chromium"]] {
+        ensure!(rustix::process::geteuid().is_root() && on_path("apt-get").is_some(), missing());
+        for args in [&["update"][..], &["install", "--yes", "--no-install-recommends", package]] {
             let mut apt = Command::new("apt-get");
             cargo::run(apt.args(args).env("DEBIAN_FRONTEND", "noninteractive").stdout(io::stderr()))
-                .context(MISSING)?;
+                .with_context(missing)?;
         }
     }
-    find().context(MISSING)
+    find().with_context(missing)
 }
 
 fn on_path(program: &str) -> Option<PathBuf> {
