@@ -48,6 +48,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // The database drivers use the process's provider. It fails only if there is one already.
+    _ = portolan_sync::crypto_provider().install_default();
     let outcome = settings::parse::<Arguments>().and_then(|arguments| match arguments.command {
         Command::Serve(arguments) => serve::run(*arguments),
         Command::Search(arguments) => client::exit_code(arguments.run()),

@@ -15,7 +15,7 @@ mod source;
 pub use context::{ClusterLimits, SyncContext};
 pub use fleet::{Fleet, FleetError, Membership, Registration, SyncPlan};
 pub use kubeconfig::{
-    Access, Connection, ContextChoice, KubeconfigError, Trust, download, kubeconfig_sources, post_form,
+    Access, Connection, ContextChoice, Contexts, KubeconfigError, Trust, crypto_provider, download, post_form,
 };
 pub use live::{Chunks, ClusterClient, ConnectionError, ServerConnection};
 pub use selection::{InvalidTypeName, TypeSelection};

@@ -83,7 +83,8 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
     let selection = TypeSelection::new(&arguments.sources.resources, &arguments.sources.exclude)?;
     let host = Host::from_flags(&arguments.host).await?;
     let has_default = role != Role::Api && host.is_none() && !arguments.registration.no_default_context;
-    let sources = sources::from_flags(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
+    let (sources, contexts) =
+        sources::from_flags(&arguments.sources, has_default, &credentials::local_url(serving.listen))?;
     let mut authenticators = arguments.authentication.authenticators()?;
     authenticators.public_catalogue = arguments.descriptors.public_catalogue;
     ensure!(
@@ -171,12 +172,15 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
         let writer = context.writer.clone();
         let is_shared = membership.is_some();
         let fleet = match membership {
-            Some(membership) => Fleet::join(context, sources, membership).await?,
-            None => Fleet::start(context, sources).await?,
+            Some(membership) => Fleet::join(context, sources.clone(), membership).await?,
+            None => Fleet::start(context, sources.clone()).await?,
         };
         let (fleet, writer) = control.started.get_or_init(|| (fleet, writer));
         let mut controllers = JoinSet::new();
         controllers.spawn(fleet.clone().keep_sharing());
+        if let Some(contexts) = contexts {
+            controllers.spawn(fleet.clone().follow_contexts(contexts, sources));
+        }
         if let Some(host) = host.as_ref().filter(|host| role != Role::Sync && !host.is_observed) {
             controllers.spawn(host.setup(&arguments.host, service, &control.kubeconfig).run());
         }

@@ -1,12 +1,17 @@
 //! The clusters that the flags name.
 
 use anyhow::{Context, Result, bail, ensure};
-use portolan_sync::{ContextChoice, Source};
+use portolan_sync::{ContextChoice, Contexts, Source};
 
 use super::arguments::SourceArguments;
 
-/// With `has_default`, naming no source means the kubeconfig's current context.
-pub(super) fn from_flags(arguments: &SourceArguments, has_default: bool, own_url: &str) -> Result<Vec<Source>> {
+/// With `has_default`, naming no source means the kubeconfig's current context. If any come from a kubeconfig, its
+/// contexts are given too, to be followed.
+pub(super) fn from_flags(
+    arguments: &SourceArguments,
+    has_default: bool,
+    own_url: &str,
+) -> Result<(Vec<Source>, Option<Contexts>)> {
     let SourceArguments { kubeconfig, context, all_contexts, snapshot, demo, .. } = arguments;
     ensure!(context.is_empty() || !all_contexts, "give --context or --all-contexts, but not both");
     let mut sources: Vec<_> =
@@ -14,22 +19,21 @@ pub(super) fn from_flags(arguments: &SourceArguments, has_default: bool, own_url
     if *demo {
         sources.extend(Source::demo());
     }
+    let mut followed = None;
     if (has_default && sources.is_empty()) || kubeconfig.is_some() || !context.is_empty() || *all_contexts {
         let choice = ContextChoice { kubeconfig: kubeconfig.clone(), patterns: context.clone(), all: *all_contexts };
         // After `export KUBECONFIG=…`, as we suggest, a restart would otherwise copy the server into itself.
-        let is_own = |source: &Source| {
-            source.endpoint().strip_prefix(own_url).is_some_and(|path| path.is_empty() || path.starts_with('/'))
-        };
-        let (own, clusters): (Vec<_>, Vec<_>) =
-            portolan_sync::kubeconfig_sources(&choice)?.into_iter().partition(is_own);
+        let contexts = Contexts::choose(&choice)?.except(own_url);
+        let clusters = contexts.sources()?;
         ensure!(
-            own.is_empty() || !clusters.is_empty(),
+            !clusters.is_empty(),
             "that kubeconfig is the one Portolan writes; unset KUBECONFIG, or name your clusters' with --kubeconfig"
         );
         sources.extend(clusters);
+        followed = Some(contexts);
     }
     label(&mut sources, &arguments.cluster_labels).context("--cluster-labels")?;
-    Ok(sources)
+    Ok((sources, followed))
 }
 
 /// Each piece is `NAME=KEY=VALUE`, or `KEY=VALUE` for the same cluster as the piece before.

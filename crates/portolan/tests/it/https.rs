@@ -39,11 +39,14 @@ fn answer(
     let mut stream = BufReader::new(stream);
     let head: Vec<_> = (&mut stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let Some(path) = head.first().and_then(|line| line.split([' ', '?']).nth(1)) else { return Ok(()) };
-    let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
-    let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+    let header = |wanted: &str| {
+        head.iter()
+            .find_map(|line| line.split_once(": ").filter(|(name, _)| name.eq_ignore_ascii_case(wanted)))
+            .map(|it| it.1)
+    };
+    let mut body = vec![0; header("content-length").map_or(0, |length| length.parse().unwrap())];
     stream.read_exact(&mut body)?;
-    let authorization = head.iter().find_map(|line| line.strip_prefix("authorization: "));
-    let (status, text) = match handler(path, &body, authorization) {
+    let (status, text) = match handler(path, &body, header("authorization")) {
         Answer::Json(document) => ("200 OK", document.to_string()),
         Answer::Unavailable => ("503 Service Unavailable", String::new()),
         Answer::Never => return stream.read_to_end(&mut body).map(drop),

@@ -8,6 +8,7 @@ mod cli;
 mod clients;
 mod clusters;
 mod conformance;
+mod connecting;
 mod control;
 mod dashboard;
 mod descriptors;

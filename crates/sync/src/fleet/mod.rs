@@ -1,5 +1,6 @@
 //! Squares the sources with what is stored, and runs one task for each source.
 
+mod contexts;
 mod error;
 mod health;
 mod news;

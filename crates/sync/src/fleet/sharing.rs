@@ -28,7 +28,7 @@ pub struct Membership {
 
 pub(super) struct Sharing {
     membership: Membership,
-    sources: BTreeMap<ClusterName, Source>,
+    sources: Mutex<BTreeMap<ClusterName, Source>>,
     /// The PediaClusters of this shard.
     registered: Mutex<BTreeSet<ClusterName>>,
     /// Changes only under the fleet's own lock.
@@ -51,7 +51,16 @@ impl Sharing {
         if has_changed {
             self.next_round.notify_one();
         }
-        is_ours && self.holds(cluster) && !self.sources.contains_key(cluster)
+        is_ours && self.holds(cluster) && !self.sources.lock().contains_key(cluster)
+    }
+
+    /// Bids for `source` from the next round on, or no longer. Only under the fleet's own lock.
+    pub(super) fn set_source(&self, cluster: &ClusterName, source: Option<Source>) {
+        match source {
+            Some(source) => self.sources.lock().insert(cluster.clone(), source),
+            None => self.sources.lock().remove(cluster),
+        };
+        self.next_round.notify_one();
     }
 
     /// Gives up the PediaClusters that are not `present`, and returns those that nobody claims any longer.
@@ -70,7 +79,7 @@ impl Fleet {
         let expected = stored.len().max(sources.len());
         let sharing = Sharing {
             membership,
-            sources: sources.into_iter().map(|source| (source.name.clone(), source)).collect(),
+            sources: Mutex::new(sources.into_iter().map(|source| (source.name.clone(), source)).collect()),
             registered: Mutex::default(),
             held: Mutex::default(),
             unclaimed: Mutex::default(),
@@ -124,7 +133,7 @@ impl Fleet {
     fn bid(&self, sharing: &Sharing) -> Bid {
         let (status, held) = (&self.0.context.status, sharing.held.lock().clone());
         let mut wanted = sharing.registered.lock().clone();
-        wanted.extend(sharing.sources.keys().cloned());
+        wanted.extend(sharing.sources.lock().keys().cloned());
         // Another process may since have stored a cluster of another origin under one of the names.
         wanted.retain(|name| self.find(name).ok().is_none_or(|(_, origin, _)| origin == origin_of(sharing, name)));
         Bid { wanted, health: sharing.news.lock().tell(status, &held), held, term: sharing.membership.lease }
@@ -156,9 +165,11 @@ impl Fleet {
         let (mut registered, context) = (self.0.registered.lock().await, &self.0.context);
         let stored = context.store.clusters().await?.into_iter().map(|each| (each.record.name.clone(), each));
         let (mut stored, mut clusters, mut writes) = (BTreeMap::from_iter(stored), Vec::new(), Vec::new());
-        for name in names {
-            let (source, origin, is_new) =
-                (sharing.sources.get(name), origin_of(sharing, name), !stored.contains_key(name));
+        let sources = sharing.sources.lock().clone();
+        // A context may have left the kubeconfig since the bid.
+        for name in names.iter().filter(|name| sources.contains_key(*name) || sharing.registered.lock().contains(*name))
+        {
+            let (source, origin, is_new) = (sources.get(name), origin_of(sharing, name), !stored.contains_key(name));
             let new = || never_synced(name, origin, source.map(Source::endpoint).unwrap_or_default());
             let mut cluster = stored.remove(name).unwrap_or_else(new);
             if cluster.record.origin != origin {
@@ -191,5 +202,5 @@ impl Fleet {
 }
 
 fn origin_of(sharing: &Sharing, name: &str) -> ClusterOrigin {
-    sharing.sources.get(name).map_or(ClusterOrigin::Api, |source| source.origin)
+    sharing.sources.lock().get(name).map_or(ClusterOrigin::Api, |source| source.origin)
 }

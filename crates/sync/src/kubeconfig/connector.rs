@@ -5,15 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use kube::client::RustlsTlsError;
-use kube::config::Kubeconfig;
-use kube::{Client, Config};
+use kube::Client;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
+use super::entries::Entries;
+use super::error::IdentityProblem;
 use super::files::Files;
-use super::profile::{self, INVALID_AUTHORITY, Profile};
-use super::{CredentialError, KubeconfigError, plugin, transport};
+use super::profile::{self, Profile};
+use super::transport::{self, Route};
+use super::{CredentialError, KubeconfigError, oidc, plugin};
 
 const RENEW_AHEAD: SignedDuration = SignedDuration::from_mins(1);
 /// A plugin with a cache gives the same token again, with ever less time left.
@@ -38,7 +39,7 @@ impl Clone for Connector {
 
 struct Credentials {
     profile: Profile,
-    config: Config,
+    route: Route,
     renew_at: Option<Timestamp>,
 }
 
@@ -51,8 +52,9 @@ pub(crate) enum Renewal {
 }
 
 impl Connector {
-    pub(super) fn new(files: Arc<Files>, config: &Kubeconfig, context: &str) -> Self {
-        let server = profile::find(config, context).and_then(|(_, cluster)| profile::server_of(cluster));
+    pub(super) fn new(files: Arc<Files>, entries: &Entries, context: &str) -> Self {
+        let cluster = entries.contexts.get(context).and_then(|context| entries.clusters.get(&context.cluster));
+        let server = cluster.and_then(profile::server_of);
         let endpoint = server.map(|server| shown(&server)).unwrap_or_default();
         Self { files, context: context.to_owned(), endpoint, path_end: None, credentials: None }
     }
@@ -63,9 +65,9 @@ impl Connector {
         path_end: Option<&'static str>,
     ) -> Result<Option<Self>, KubeconfigError> {
         let files = Arc::new(Files::locate(Some(file)));
-        let config = files.read()?;
-        let connector = |context| Self { path_end, ..Self::new(files, &config, context) };
-        Ok(config.current_context.as_deref().map(connector))
+        let entries = files.read()?;
+        let connector = |context| Self { path_end, ..Self::new(files, &entries, context) };
+        Ok(entries.current_context.as_deref().map(connector))
     }
 
     pub(crate) fn context(&self) -> &str {
@@ -79,6 +81,12 @@ impl Connector {
 
     pub(crate) fn namespace(&self) -> String {
         self.credentials.as_ref().map(|known| known.profile.namespace.clone()).unwrap_or_default()
+    }
+
+    /// Whether the cluster had `disable-compression` when the last client was made.
+    #[expect(dead_code, reason = "lists do not ask for gzip yet")]
+    pub(crate) fn disables_compression(&self) -> bool {
+        self.credentials.as_ref().is_some_and(|known| known.profile.cluster.disable_compression == Some(true))
     }
 
     pub(crate) async fn entries(&self) -> Result<(Value, Value), CredentialError> {
@@ -96,6 +104,12 @@ impl Connector {
         !self.read_profile().await.is_ok_and(|profile| self.current_for(&profile).is_some())
     }
 
+    /// Whether a client can be made of what is written down. Runs nothing, and contacts nobody.
+    pub(super) async fn check(&self) -> Result<(), CredentialError> {
+        let profile = self.read_profile().await?;
+        build(profile.route(profile.user.clone())?).await.map(drop)
+    }
+
     pub(crate) async fn connect(
         &mut self,
         renewal: Renewal,
@@ -104,20 +118,26 @@ impl Connector {
     ) -> Result<Client, CredentialError> {
         let profile = self.read_profile().await?;
         if let Some(known) = self.current_for(&profile).filter(|_| renewal == Renewal::IfDue) {
-            return build(known.config.clone()).await;
+            return build(known.route.clone()).await;
         }
-        let (mut user, mut expires_at) = (profile.user.clone(), None);
-        if let Some(exec) = user.exec.take() {
+        let (mut user, mut renew_at) = (profile.user.clone(), None);
+        if let Some(exec) = &profile.user.exec {
             let _slot = plugin_slots.acquire().await;
-            expires_at = plugin::run(&exec, &profile.cluster, &mut user, plugin_deadline).await?;
+            renew_at = plugin::run(exec, &profile.cluster, &mut user, plugin_deadline).await?.map(renewal_time);
+        } else if user.auth_provider.is_some() {
+            let (token, due_at) = oidc::id_token(&self.files, &profile.user_name).await?;
+            (user.token, renew_at) = (Some(profile::checked_token(&token)?.into()), Some(due_at));
         }
-        let mut config = profile.config(user)?;
+        let mut route = profile.route(user)?;
+        if renewal == Renewal::Forced {
+            explain_rejection(&route)?;
+        }
         if let Some(root) = self.path_end.and_then(|end| shown(&profile.server).split_once(end)?.0.parse().ok()) {
-            config.cluster_url = root;
+            route.config.cluster_url = root;
         }
-        let client = build(config.clone()).await?;
+        let client = build(route.clone()).await?;
         self.endpoint = shown(&profile.server);
-        self.credentials = Some(Credentials { profile, config, renew_at: expires_at.map(renewal_time) });
+        self.credentials = Some(Credentials { profile, route, renew_at });
         Ok(client)
     }
 
@@ -143,25 +163,22 @@ fn renewal_time(expires_at: Timestamp) -> Timestamp {
     if left < SHORTEST_USE { now } else { expires_at.checked_sub(RENEW_AHEAD.min(left / 4)).unwrap_or(now) }
 }
 
-/// kube's errors are not passed on, as some quote what they could not parse.
-pub(super) async fn build(config: Config) -> Result<Client, CredentialError> {
-    let field = |field, expected| CredentialError::Field { field, expected };
-    let explain = move |error| match error {
-        kube::Error::Auth(_) => CredentialError::Provider,
-        kube::Error::HttpError(_) => field("an `as` field in the kubeconfig", "one line of text"),
-        kube::Error::RustlsTls(RustlsTlsError::InvalidServerName(_)) => field("tls-server-name", "a host name"),
-        kube::Error::RustlsTls(RustlsTlsError::AddRootCertificate(_) | RustlsTlsError::NoValidNativeRootCA(_)) => {
-            INVALID_AUTHORITY
+/// Fails if the server is bound to reject these credentials again, for a cause that it does not tell.
+fn explain_rejection(Route { config, identity, .. }: &Route) -> Result<(), CredentialError> {
+    match identity.as_ref().map(|identity| identity.expires_at) {
+        _ if profile::is_cleartext(&config.cluster_url) => Err(CredentialError::Cleartext),
+        Some(at) if at < Timestamp::now() && config.auth_info.token.is_none() => {
+            Err(IdentityProblem::Expired(at).into())
         }
-        kube::Error::RustlsTls(cause) if cause.to_string().contains("UnsupportedCertVersion") => {
-            CredentialError::OldCertificate
-        }
-        _ => field("the client certificate with its key", "a matching pair in PEM form"),
-    };
-    blocking(move || transport::client(&config).map_err(explain)).await
+        _ => Ok(()),
+    }
 }
 
-async fn blocking<T: Send + 'static>(
+pub(super) async fn build(route: Route) -> Result<Client, CredentialError> {
+    blocking(move || transport::client(&route)).await
+}
+
+pub(super) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, CredentialError> + Send + 'static,
 ) -> Result<T, CredentialError> {
     let unusable = CredentialError::Field { field: "the kubeconfig", expected: "usable" };

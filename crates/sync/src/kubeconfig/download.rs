@@ -11,6 +11,8 @@ use http_body_util::{BodyExt, Limited};
 use kube::Config;
 use kube::client::Body;
 
+use super::tls::Authorities;
+use super::transport::Route;
 use super::{connector, profile, proxy};
 
 const DEADLINE: Duration = Duration::from_secs(10);
@@ -21,13 +23,16 @@ pub async fn download(url: &Uri, authorities: Option<&str>) -> Result<Bytes, Str
     send(url, authorities, Request::builder(), String::new()).await
 }
 
-/// As [`download`], but it posts an encoded form, with the value of an `Authorization` header.
+/// As [`download`], but it posts an encoded form, with the value of an `Authorization` header. Only to `https://`.
 pub async fn post_form(
     url: &Uri,
     authorities: Option<&str>,
     form: String,
     authorization: Option<String>,
 ) -> Result<Bytes, String> {
+    if profile::is_cleartext(url) {
+        return Err("its address is not https://, and no credential is sent in the clear".to_owned());
+    }
     let head = Request::builder().method("POST").header(CONTENT_TYPE, "application/x-www-form-urlencoded");
     let head = authorization.into_iter().fold(head, |head, value| head.header(AUTHORIZATION, value));
     send(url, authorities, head, form).await
@@ -42,9 +47,11 @@ async fn exchange(url: &Uri, authorities: Option<&str>, head: Builder, body: Str
     let mut origin = url.clone().into_parts();
     let target = origin.path_and_query.replace("/".parse()?).map_or_else(|| "/".into(), |target| target.to_string());
     let mut config = Config::new(Uri::from_parts(origin)?);
-    config.root_cert = authorities.map(|pem| profile::certificates(pem.as_bytes())).transpose()?;
     config.proxy_url = proxy::choose(url, None, |name| std::env::var(name).ok())?;
-    let client = connector::build(config).await.map_err(|_| "no certificate authority can be loaded")?;
+    let authorities = authorities.map_or(Authorities::System, |pem| Authorities::Named(pem.into()));
+    let client = connector::build(Route { config, authorities, identity: None })
+        .await
+        .map_err(|_| "no certificate authority can be loaded")?;
     let request = head.uri(target).header(ACCEPT, "application/json").header(USER_AGENT, "portolan");
     let response = client.send(request.body(Body::from(body.into_bytes()))?).await?;
     let status = response.status();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use portolan_model::InvalidClusterName;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +17,8 @@ pub enum KubeconfigError {
         line.map(|line| format!(" (line {line})")).unwrap_or_default()
     )]
     Invalid { path: PathBuf, line: Option<u64> },
-
+    #[error("{path} seems to be half written: {sign}")]
+    HalfWritten { path: PathBuf, sign: String },
     #[error("found no context in {files}; name a kubeconfig with --kubeconfig, or try --demo or --snapshot")]
     NoContexts { files: String },
     #[error("the kubeconfig has no current context; use --all-contexts, or --context with one of: {contexts}")]
@@ -33,18 +35,66 @@ pub(crate) enum CredentialError {
     Kubeconfig(#[from] KubeconfigError),
     #[error("the kubeconfig has no {what} called {name:?}; add it, or stop syncing this context")]
     Missing { what: &'static str, name: String },
+    #[error("the kubeconfig's {what} {name:?} is not valid at {field:?}; correct it")]
+    Entry { what: &'static str, name: String, field: String },
     #[error("cannot read {path}, which the kubeconfig names as {field}: {cause}")]
     File { field: &'static str, path: String, cause: io::Error },
     #[error("{field} is not {expected}; correct it")]
     Field { field: &'static str, expected: &'static str },
-    #[error("the client certificate is X.509 version 1, which is not supported; have it issued again, or use a token")]
-    OldCertificate,
+    #[error(transparent)]
+    Identity(#[from] IdentityProblem),
+    #[error(
+        "this machine trusts no certificate authority; install its ca-certificates, or name the server's authority"
+    )]
+    NoSystemAuthorities,
+    #[error("the server asks for credentials (401), and none are sent to an http:// address; use its https:// one")]
+    Cleartext,
     #[error("the {0:?} auth-provider has left kubectl too; replace it by an exec plugin")]
     RetiredProvider(String),
-    #[error("the oidc auth-provider gave no token; log in again")]
-    Provider,
+    #[error("the oidc auth-provider {0}")]
+    Provider(#[from] ProviderProblem),
     #[error("the credential plugin {command:?} {problem}")]
     Plugin { command: String, problem: PluginProblem },
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum IdentityProblem {
+    #[error("client-certificate is missing, or holds no certificate in PEM form; correct it")]
+    NoCertificate,
+    #[error("client-key is missing, or holds no private key in PEM form; correct it")]
+    NoKey,
+    #[error("client-certificate holds the key, and client-key the certificate; swap them")]
+    Swapped,
+    #[error("the client key is encrypted with a passphrase; decrypt it with `openssl pkey -in FILE -out NEW`")]
+    Encrypted,
+    #[error("the client key is in OpenSSH's format; convert it with `ssh-keygen -p -m PEM -f FILE`")]
+    OpenSsh,
+    #[error("the client key is not the one that the client certificate was issued for; give a matching pair")]
+    Mismatch,
+    #[error("the client certificate has a {0}-bit RSA key; have it issued again with 2048, 3072 or 4096 bits")]
+    RsaSize(usize),
+    #[error("the client key is damaged, or is RSA with a small exponent or over two primes; have a new one issued")]
+    UnusualRsa,
+    #[error("the client certificate's key is for {0}; have it issued again for RSA, P-256, P-384, P-521 or Ed25519")]
+    Algorithm(String),
+    #[error("the server rejected the credentials (401): the client certificate expired at {0}; have it issued again")]
+    Expired(Timestamp),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ProviderProblem {
+    #[error("has no valid id-token, and no refresh-token to get one with; log in again")]
+    NoRefreshToken,
+    #[error("has no usable {0}; correct the kubeconfig")]
+    Setting(&'static str),
+    #[error("cannot read its issuer's configuration: {0}; check idp-issuer-url and idp-certificate-authority")]
+    Discovery(String),
+    #[error("got no new token from its issuer: {0}; if that lasts, log in again")]
+    Refused(String),
+    #[error("got no ID token from its issuer; log in again, with the scope openid")]
+    NoIdToken,
+    #[error("was stopped while it got a new token")]
+    Interrupted,
 }
 
 #[derive(Debug, thiserror::Error)]

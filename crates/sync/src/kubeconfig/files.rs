@@ -1,29 +1,36 @@
-//! Finds, decodes and merges kubeconfig files.
-//!
-//! kube's own loader fails on a missing file in `KUBECONFIG`, panics on UTF-16 of odd length, and quotes the
-//! file in its errors. So only its parser is used.
+//! Finds and merges kubeconfig files, and tells a change to one from a write that is not finished.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::{env, fmt, fs};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use kube::config::Kubeconfig;
 use parking_lot::Mutex;
+use tracing::warn;
 
-use super::KubeconfigError;
+use super::entries::{Entries, SECTIONS};
+use super::oidc::Unsaved;
+use super::{KubeconfigError, document};
 
 pub(super) struct Files {
     paths: Vec<PathBuf>,
     must_exist: bool,
     /// Every cluster reads the files again at each health check. They are parsed only when they have changed.
     last_read: Mutex<Option<Reading>>,
+    pub(super) unsaved_tokens: tokio::sync::Mutex<Unsaved>,
 }
 
+/// One for each path, and `None` for a file that is not there.
+type Contents = Vec<Option<Vec<u8>>>;
+
+#[derive(Default)]
 struct Reading {
-    contents: Vec<Vec<u8>>,
-    config: Arc<Kubeconfig>,
+    contents: Contents,
+    /// Which of [`SECTIONS`] each file has.
+    sections: Vec<Vec<&'static str>>,
+    entries: Arc<Entries>,
+    /// What has been found since, and was of no use.
+    refused: Option<Contents>,
 }
 
 impl Files {
@@ -34,41 +41,82 @@ impl Files {
             (None, _) => Vec::from_iter(env::home_dir().map(|home| home.join(".kube/config"))),
         };
         let paths = paths.into_iter().filter_map(|path| path::absolute(path).ok()).collect();
-        Self { paths, must_exist: named.is_some(), last_read: Mutex::default() }
+        Self { paths, must_exist: named.is_some(), last_read: Mutex::default(), unsaved_tokens: Default::default() }
     }
 
-    /// No files at all: every reading gives `config`.
-    pub(super) fn fixed(config: Kubeconfig) -> Self {
-        let reading = Reading { contents: Vec::new(), config: Arc::new(config) };
-        Self { paths: Vec::new(), must_exist: false, last_read: Mutex::new(Some(reading)) }
+    /// No files at all: every reading gives `entries`.
+    pub(super) fn fixed(entries: Arc<Entries>) -> Self {
+        let last_read = Mutex::new(Some(Reading { entries, ..Reading::default() }));
+        Self { paths: Vec::new(), must_exist: false, last_read, unsaved_tokens: Default::default() }
     }
 
-    /// Blocks. Where two files define one name, or the current context, the first wins.
-    pub(super) fn read(&self) -> Result<Arc<Kubeconfig>, KubeconfigError> {
+    /// The file that defines a user, if there is one that could be written again.
+    pub(super) fn file_of_user(&self, entries: &Entries, user: &str) -> Option<PathBuf> {
+        let file = entries.users.file_of(user)?;
+        self.paths.iter().find(|path| *path == file && path.is_file()).cloned()
+    }
+
+    /// Blocks. While a file is invalid or half written, gives what it gave last.
+    pub(super) fn read(&self) -> Result<Arc<Entries>, KubeconfigError> {
         let mut last_read = self.last_read.lock();
-        let mut contents = Vec::new();
-        for (index, path) in self.paths.iter().enumerate() {
+        let contents = self.contents(last_read.as_ref())?;
+        let Some(last) = last_read.as_mut() else {
+            return Ok(Arc::clone(&last_read.insert(self.parse(&contents)?).entries));
+        };
+        if contents != last.contents && last.refused.as_ref() != Some(&contents) {
+            match self.parse(&contents).and_then(|next| self.check_whole(last, &next).map(|()| next)) {
+                Ok(next) => *last = next,
+                Err(error) => {
+                    warn!("keeping the kubeconfig as it was last read: {error}");
+                    last.refused = Some(contents);
+                }
+            }
+        }
+        Ok(Arc::clone(&last.entries))
+    }
+
+    fn contents(&self, last: Option<&Reading>) -> Result<Contents, KubeconfigError> {
+        let read = |(index, path): (usize, &PathBuf)| {
             // A pipe, as in `--kubeconfig <(…)`, can be read only once.
             let is_pipe = fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir());
-            let earlier = last_read.as_ref().filter(|_| is_pipe).and_then(|last| last.contents.get(index));
-            contents.push(match earlier.cloned().map_or_else(|| fs::read(path), Ok) {
-                Ok(bytes) => bytes,
-                Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.must_exist => Vec::new(),
-                Err(cause) => return Err(KubeconfigError::Unreadable { path: path.clone(), cause }),
-            });
+            let earlier = last.filter(|_| is_pipe).and_then(|last| last.contents[index].clone());
+            match earlier.map_or_else(|| fs::read(path), Ok) {
+                Ok(bytes) => Ok(Some(bytes)),
+                Err(cause) if cause.kind() == io::ErrorKind::NotFound && !self.must_exist => Ok(None),
+                Err(cause) => Err(KubeconfigError::Unreadable { path: path.clone(), cause }),
+            }
+        };
+        self.paths.iter().enumerate().map(read).collect()
+    }
+
+    fn parse(&self, contents: &Contents) -> Result<Reading, KubeconfigError> {
+        let (mut entries, mut sections) = (Entries::default(), Vec::new());
+        for (path, bytes) in self.paths.iter().zip(contents) {
+            let documents = document::parse(path, bytes.as_deref().unwrap_or_default())?;
+            documents.iter().for_each(|document| entries.add(path, document));
+            let is_there = |section: &&str| documents.iter().any(|document| document.get(section).is_some());
+            sections.push(SECTIONS.into_iter().filter(is_there).collect());
         }
-        if let Some(last) = last_read.as_ref().filter(|last| last.contents == contents) {
-            return Ok(Arc::clone(&last.config));
+        Ok(Reading { contents: contents.clone(), sections, entries: Arc::new(entries), refused: None })
+    }
+
+    /// YAML that is cut short is most often still valid. kubectl writes every section, even one that is empty.
+    fn check_whole(&self, last: &Reading, next: &Reading) -> Result<(), KubeconfigError> {
+        for (index, path) in self.paths.iter().enumerate() {
+            let (Some(earlier), Some(now)) = (&last.contents[index], &next.contents[index]) else { continue };
+            let lost = last.sections[index].iter().find(|section| !next.sections[index].contains(section));
+            let is_line_end = |byte: Option<&u8>| byte.is_none_or(|byte| b"\r\n".contains(byte));
+            let cut_off = earlier.strip_prefix(now.as_slice()).filter(|rest| !rest.trim_ascii().is_empty());
+            let sign = match (lost, cut_off) {
+                (Some(section), _) => format!("it no longer has `{section}`; if that is meant, write `{section}: []`"),
+                (_, Some(rest)) if !is_line_end(now.last()) && !is_line_end(rest.first()) => {
+                    "it ends in the middle of a line".to_owned()
+                }
+                _ => continue,
+            };
+            return Err(KubeconfigError::HalfWritten { path: path.clone(), sign });
         }
-        let mut merged = Kubeconfig::default();
-        for (path, bytes) in self.paths.iter().zip(&contents) {
-            let config = parse(path, bytes)?;
-            merged.clusters.extend(config.clusters);
-            merged.auth_infos.extend(config.auth_infos);
-            merged.contexts.extend(config.contexts);
-            merged.current_context = merged.current_context.or(config.current_context.filter(|name| !name.is_empty()));
-        }
-        Ok(Arc::clone(&last_read.insert(Reading { contents, config: Arc::new(merged) }).config))
+        Ok(())
     }
 }
 
@@ -77,39 +125,4 @@ impl fmt::Display for Files {
         let paths: Vec<_> = self.paths.iter().map(|path| path.display().to_string()).collect();
         formatter.write_str(&if paths.is_empty() { "any kubeconfig".to_owned() } else { paths.join(" or ") })
     }
-}
-
-pub(super) fn parse(path: &Path, bytes: &[u8]) -> Result<Kubeconfig, KubeconfigError> {
-    let invalid = |line| KubeconfigError::Invalid { path: path.to_owned(), line };
-    let mut config =
-        Kubeconfig::from_yaml(&decode(bytes).map_err(|_| invalid(None))?).map_err(|error| match error {
-            kube::config::KubeconfigError::Parse(error) => invalid(error.location().map(|location| location.line())),
-            _ => invalid(None),
-        })?;
-
-    let folder = path.parent().unwrap_or(path);
-    let anchor = |file: &mut Option<String>| {
-        *file =
-            file.take().filter(|file| !file.is_empty()).map(|file| folder.join(file).to_string_lossy().into_owned());
-    };
-    for cluster in config.clusters.iter_mut().filter_map(|named| named.cluster.as_mut()) {
-        anchor(&mut cluster.certificate_authority);
-    }
-    for user in config.auth_infos.iter_mut().filter_map(|named| named.auth_info.as_mut()) {
-        [&mut user.client_certificate, &mut user.client_key, &mut user.token_file].into_iter().for_each(anchor);
-        // A bare command is looked up in the PATH.
-        if let Some(exec) = &mut user.exec
-            && exec.command.as_ref().is_some_and(|command| command.contains(path::MAIN_SEPARATOR))
-        {
-            anchor(&mut exec.command);
-        }
-    }
-    Ok(config)
-}
-
-/// UTF-8, or UTF-16 with a byte-order mark.
-pub(super) fn decode(bytes: &[u8]) -> io::Result<String> {
-    let mut text = String::new();
-    DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes).read_to_string(&mut text)?;
-    Ok(text)
 }

@@ -70,7 +70,11 @@ async fn output_of(exec: &ExecConfig, cluster: &Cluster) -> Result<Vec<u8>, Plug
     if exec.provide_cluster_info {
         request["spec"]["cluster"] = json!(ExecAuthCluster::try_from(cluster).ok());
     }
-    let variables = exec.env.iter().flatten().filter_map(|each| Some((each.get("name")?, each.get("value")?)));
+    let variables = exec
+        .env
+        .iter()
+        .flatten()
+        .filter_map(|each| Some((each.get("name")?, each.get("value").map_or("", String::as_str))));
     let mut command = Command::new(exec.command.as_deref().unwrap_or_default());
     command.args(exec.args.iter().flatten()).envs(variables).env("KUBERNETES_EXEC_INFO", request.to_string());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).process_group(0);

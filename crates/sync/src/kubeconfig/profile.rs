@@ -6,12 +6,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::{HeaderValue, Uri};
 use kube::Config;
-use kube::config::{AuthInfo, Cluster, Context, Kubeconfig};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
+use kube::config::{AuthInfo, Cluster, Context};
 use secrecy::ExposeSecret;
 
-use super::files::decode;
+use super::document::decode;
+use super::entries::Entries;
+use super::tls::{Authorities, Identity};
+use super::transport::Route;
 use super::{CredentialError, proxy};
 
 #[derive(Clone)]
@@ -19,6 +20,7 @@ pub(super) struct Profile {
     pub(super) server: Uri,
     pub(super) namespace: String,
     pub(super) cluster: Cluster,
+    pub(super) user_name: String,
     pub(super) user: AuthInfo,
 }
 
@@ -32,20 +34,11 @@ impl PartialEq for Profile {
 
 impl Profile {
     /// Blocks.
-    pub(super) fn read(config: &Kubeconfig, context: &str) -> Result<Self, CredentialError> {
-        let (context, cluster) = find(config, context)?;
-        let (server, mut cluster) = (server_of(cluster)?, cluster.clone());
-        let user = config.auth_infos.iter().find(|named| Some(&named.name) == context.user.as_ref());
-        // kubectl sends no credentials in the clear. On loopback they do not leave the machine.
-        let user = user.filter(|_| server.scheme_str() == Some("https") || proxy::is_loopback(&server));
-        let mut user = user.and_then(|named| named.auth_info.clone()).unwrap_or_default();
-
+    pub(super) fn read(entries: &Entries, context: &str) -> Result<Self, CredentialError> {
+        let Parts { context, server, cluster, mut user } = find(entries, context)?;
+        let mut cluster = cluster.clone();
         let authority = (cluster.certificate_authority_data.take(), cluster.certificate_authority.take());
         cluster.certificate_authority_data = inline("certificate-authority", authority)?;
-        let certificate = (user.client_certificate_data.take(), user.client_certificate.take());
-        user.client_certificate_data = inline("client-certificate", certificate)?;
-        let key = user.client_key_data.take().map(|key| key.expose_secret().to_owned());
-        user.client_key_data = inline("client-key", (key, user.client_key.take()))?.map(Into::into);
 
         let written = user.token.take().map(|token| token.expose_secret().to_owned()).filter(|token| !token.is_empty());
         let token = match user.token_file.take().map(|path| (fs::read(&path).and_then(|bytes| decode(&bytes)), path)) {
@@ -56,37 +49,85 @@ impl Profile {
             None => written,
         };
         user.token = token.as_deref().map(checked_token).transpose()?.map(Into::into);
-        if user.token.is_some() || user.password.is_some() || user.client_certificate_data.is_some() {
-            user.exec = None;
-        }
-        let namespace = context.namespace.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| "default".into());
-        Ok(Self { server, namespace, cluster, user })
-    }
+        user.password = user.password.take().filter(|password| !password.expose_secret().is_empty());
+        let has_header = user.token.is_some() || user.password.is_some();
 
-    /// For kube, with credentials that need no file and no plugin.
-    pub(super) fn config(&self, user: AuthInfo) -> Result<Config, CredentialError> {
+        let certificate = (user.client_certificate_data.take(), user.client_certificate.take());
+        user.client_certificate_data = inline("client-certificate", certificate)?;
+        let key = (user.client_key_data.take().map(|key| key.expose_secret().to_owned()), user.client_key.take());
+        // A key that is left over from an earlier way to log in does no harm.
+        if user.client_certificate_data.is_some()
+            || !(has_header || user.exec.is_some() || user.auth_provider.is_some())
+        {
+            user.client_key_data = inline("client-key", key)?.map(Into::into);
+        }
+        user.exec.take_if(|_| has_header || user.client_certificate_data.is_some());
+        user.auth_provider.take_if(|_| has_header);
         if let Some(provider) = user.auth_provider.as_ref().filter(|provider| provider.name != "oidc") {
             return Err(CredentialError::RetiredProvider(provider.name.clone()));
         }
+        let namespace = context.namespace.clone().filter(|name| !name.is_empty()).unwrap_or_else(|| "default".into());
+        Ok(Self { server, namespace, cluster, user_name: context.user.clone().unwrap_or_default(), user })
+    }
+
+    /// `user` must have all that its plugin or provider gives.
+    pub(super) fn route(&self, mut user: AuthInfo) -> Result<Route, CredentialError> {
+        let pem = |field, data: &str| {
+            STANDARD
+                .decode(data)
+                .map_err(|_| CredentialError::Field { field, expected: "PEM that is encoded as base64" })
+        };
+        let authorities = match &self.cluster.certificate_authority_data {
+            _ if self.cluster.insecure_skip_tls_verify == Some(true) || is_cleartext(&self.server) => {
+                Authorities::Anyone
+            }
+            Some(data) => Authorities::Named(pem("certificate-authority-data", data)?),
+            None => Authorities::System,
+        };
+        let identity = match (user.client_certificate_data.take(), user.client_key_data.take()) {
+            (None, None) => None,
+            (certificate, key) => Some(Identity::new(
+                &pem("client-certificate-data", &certificate.unwrap_or_default())?,
+                &pem("client-key-data", key.as_ref().map_or("", ExposeSecret::expose_secret))?,
+            )?),
+        };
         let mut config = Config::new(self.server.clone());
-        let authority = self.cluster.certificate_authority_data.as_ref();
-        config.root_cert =
-            authority.map(|data| certificates(&STANDARD.decode(data).unwrap_or_default())).transpose()?;
-        config.accept_invalid_certs = self.cluster.insecure_skip_tls_verify == Some(true);
         config.tls_server_name = self.cluster.tls_server_name.clone().filter(|name| !name.is_empty());
         config.proxy_url =
             proxy::choose(&self.server, self.cluster.proxy_url.as_deref(), |name| std::env::var(name).ok())?;
-        config.auth_info = user;
-        Ok(config)
+        config.auth_info = AuthInfo { exec: None, auth_provider: None, ..user };
+        Ok(Route { config, authorities, identity })
     }
 }
 
-pub(super) fn find<'a>(config: &'a Kubeconfig, name: &str) -> Result<(&'a Context, &'a Cluster), CredentialError> {
-    let missing = |what, name: &str| CredentialError::Missing { what, name: name.to_owned() };
-    let context = config.contexts.iter().find(|named| named.name == name).and_then(|named| named.context.as_ref());
-    let context = context.ok_or_else(|| missing("context", name))?;
-    let cluster = config.clusters.iter().find(|named| named.name == context.cluster);
-    Ok((context, cluster.and_then(|named| named.cluster.as_ref()).ok_or_else(|| missing("cluster", &context.cluster))?))
+/// The entries that make up a context.
+pub(super) struct Parts<'a> {
+    context: &'a Context,
+    server: Uri,
+    pub(super) cluster: &'a Cluster,
+    pub(super) user: AuthInfo,
+}
+
+pub(super) fn find<'a>(entries: &'a Entries, name: &str) -> Result<Parts<'a>, CredentialError> {
+    let context = entries.contexts.get(name)?;
+    let cluster = entries.clusters.get(&context.cluster)?;
+    let server = server_of(cluster)?;
+    let user = context.user.as_deref().filter(|name| !name.is_empty()).map(|name| entries.users.get(name).cloned());
+    let user = match user {
+        // As with kubectl, no credential goes in the clear, even on loopback. Impersonation is none: it is for
+        // whatever adds one, such as `kubectl proxy`.
+        Some(Ok(user)) if is_cleartext(&server) => {
+            let AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, .. } = user;
+            AuthInfo { impersonate, impersonate_uid, impersonate_groups, impersonate_user_extra, ..AuthInfo::default() }
+        }
+        Some(Err(CredentialError::Missing { .. })) if is_cleartext(&server) => AuthInfo::default(),
+        user => user.transpose()?.unwrap_or_default(),
+    };
+    Ok(Parts { context, server, cluster, user })
+}
+
+pub(super) fn is_cleartext(server: &Uri) -> bool {
+    server.scheme_str() != Some("https")
 }
 
 /// Always has a scheme and a host, and never a user, a password or a query, so it may be shown.
@@ -128,11 +169,3 @@ fn inline(
         (None, None) => Ok(None),
     }
 }
-
-pub(super) fn certificates(pem: &[u8]) -> Result<Vec<Vec<u8>>, CredentialError> {
-    let found: Vec<_> = CertificateDer::pem_slice_iter(pem).map_while(Result::ok).map(|each| each.to_vec()).collect();
-    if found.is_empty() { Err(INVALID_AUTHORITY) } else { Ok(found) }
-}
-
-pub(super) const INVALID_AUTHORITY: CredentialError =
-    CredentialError::Field { field: "certificate-authority in the kubeconfig", expected: "a certificate in PEM form" };

@@ -30,7 +30,7 @@ pub(super) fn choose(
     variable(name).map(|url| parse(name, &url)).transpose()
 }
 
-pub(super) fn is_loopback(server: &Uri) -> bool {
+fn is_loopback(server: &Uri) -> bool {
     let host = host_of(server);
     host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }

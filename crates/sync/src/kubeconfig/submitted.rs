@@ -2,16 +2,15 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use kube::config::Kubeconfig;
 use serde_json::json;
-use tokio::sync::Semaphore;
 
-use super::files::{self, Files};
-use super::{Connector, KubeconfigError, Renewal, profile};
+use super::entries::Entries;
+use super::files::Files;
+use super::profile::{self, Parts};
+use super::{Connector, KubeconfigError, document};
 
 /// A way to connect. It has no `Debug`, as it holds credentials.
 #[derive(Clone, PartialEq, Eq)]
@@ -38,7 +37,7 @@ pub struct Trust {
 #[derive(Clone)]
 pub struct Connection {
     files: Arc<Files>,
-    config: Arc<Kubeconfig>,
+    entries: Arc<Entries>,
     context: String,
 }
 
@@ -51,13 +50,14 @@ impl PartialEq for Connection {
 impl Connection {
     /// Contacts nobody, runs nothing, and reads no file that `access` names. The error quotes no credential.
     pub async fn check(access: &Access, trust: Trust) -> Result<Self, String> {
-        let config = files::parse(Path::new("/kubeconfig"), &access.kubeconfig()).map_err(|error| match error {
+        let (path, mut entries) = (Path::new("/kubeconfig"), Entries::default());
+        let documents = document::parse(path, &access.kubeconfig()).map_err(|error| match error {
             KubeconfigError::Invalid { line: Some(line), .. } => format!("the kubeconfig is not valid at line {line}"),
             _ => "the kubeconfig is not valid".to_owned(),
         })?;
-        let context = config.current_context.clone().filter(|name| !name.is_empty());
-        let context = context.ok_or("the kubeconfig has no current-context")?;
-        let Trust { run_programs, read_files } = needs(&config, &context)?;
+        documents.iter().for_each(|document| entries.add(path, document));
+        let context = entries.current_context.clone().ok_or("the kubeconfig has no current-context")?;
+        let Trust { run_programs, read_files } = needs(&entries, &context)?;
         if run_programs && !trust.run_programs {
             return Err("the kubeconfig runs a program; use a token or a certificate, or start Portolan with \
                         --allow-cluster-exec"
@@ -68,33 +68,28 @@ impl Connection {
                         or start Portolan with --allow-cluster-files"
                 .to_owned());
         }
-        let connection = Self { files: Arc::new(Files::fixed(config.clone())), config: Arc::new(config), context };
+        let entries = Arc::new(entries);
+        let connection = Self { files: Arc::new(Files::fixed(Arc::clone(&entries))), entries, context };
         // What a file or a program gives can change, so their failures are the sync's to report and retry.
         if !run_programs && !read_files {
-            let (mut connector, no_plugins) = (connection.connector(), Semaphore::new(0));
-            connector.connect(Renewal::IfDue, Duration::ZERO, &no_plugins).await.map_err(|error| error.to_string())?;
+            connection.connector().check().await.map_err(|error| error.to_string())?;
         }
         Ok(connection)
     }
 
     pub(crate) fn connector(&self) -> Connector {
-        Connector::new(Arc::clone(&self.files), &self.config, &self.context)
+        Connector::new(Arc::clone(&self.files), &self.entries, &self.context)
     }
 }
 
-fn needs(config: &Kubeconfig, context: &str) -> Result<Trust, String> {
-    let (context, cluster) = profile::find(config, context).map_err(|error| error.to_string())?;
-    profile::server_of(cluster).map_err(|error| error.to_string())?;
-    let mut needs = Trust { run_programs: false, read_files: cluster.certificate_authority.is_some() };
-    let users = config.auth_infos.iter().filter(|named| Some(&named.name) == context.user.as_ref());
-    for user in users.filter_map(|named| named.auth_info.as_ref()) {
-        let provides = |key| user.auth_provider.as_ref().is_some_and(|provider| provider.config.contains_key(key));
-        needs.run_programs |= user.exec.is_some() || provides("cmd-path");
-        needs.read_files |=
-            [&user.client_certificate, &user.client_key, &user.token_file].iter().any(|file| file.is_some())
-                || provides("idp-certificate-authority");
-    }
-    Ok(needs)
+fn needs(entries: &Entries, context: &str) -> Result<Trust, String> {
+    let Parts { cluster, user, .. } = profile::find(entries, context).map_err(|error| error.to_string())?;
+    let provides = |key| user.auth_provider.as_ref().is_some_and(|provider| provider.config.contains_key(key));
+    let files = [&cluster.certificate_authority, &user.client_certificate, &user.client_key, &user.token_file];
+    Ok(Trust {
+        run_programs: user.exec.is_some() || provides("cmd-path"),
+        read_files: files.iter().any(|file| file.is_some()) || provides("idp-certificate-authority"),
+    })
 }
 
 impl Access {

@@ -3,6 +3,8 @@ use std::collections::HashSet;
 use portolan_testkit::Folder;
 use serde_json::json;
 
+use super::entries::Entries;
+use super::files::Files;
 use super::names::cluster_name;
 use super::profile::Profile;
 use super::*;
@@ -17,7 +19,8 @@ contexts:
 fn choose(text: impl AsRef<[u8]>, patterns: &[&str], all: bool) -> Result<Vec<String>, String> {
     let folder = Folder::create();
     let patterns = patterns.iter().map(|&pattern| pattern.to_owned()).collect();
-    let sources = kubeconfig_sources(&ContextChoice { kubeconfig: Some(folder.write("config", text)), patterns, all });
+    let choice = ContextChoice { kubeconfig: Some(folder.write("config", text)), patterns, all };
+    let sources = Contexts::choose(&choice).and_then(|contexts| contexts.sources());
     Ok(sources.map_err(|error| error.to_string())?.iter().map(|source| source.name().to_string()).collect())
 }
 
@@ -41,7 +44,7 @@ fn a_choice_that_finds_nothing_lists_the_contexts() {
     }
     assert!(choose("", &[], true).unwrap_err().contains("try --demo"));
     let absent = ContextChoice { kubeconfig: Some(Folder::create().join("absent")), ..ContextChoice::default() };
-    assert!(kubeconfig_sources(&absent).unwrap_err().to_string().starts_with("cannot read the kubeconfig"));
+    assert!(Contexts::choose(&absent).err().unwrap().to_string().starts_with("cannot read the kubeconfig"));
 }
 
 #[test]
@@ -56,13 +59,43 @@ fn encodings_and_line_endings_change_nothing() {
 
 #[test]
 fn a_broken_file_is_named_with_its_line_and_never_quoted() {
-    for text in ["users:\n- name: a\n  user: hunter2\n", "users:\n- name: a\n  user: {token: hunter2]\n"] {
-        let refusal = choose(text, &[], true).unwrap_err();
-        assert!(
-            refusal.contains("config is not a valid kubeconfig (line 3)") && !refusal.contains("hunter2"),
-            "{refusal}"
+    let refusal = choose("users:\n- name: a\n  user: {token: hunter2]\n", &[], true).unwrap_err();
+    assert!(refusal.contains("config is not a valid kubeconfig (line 3)") && !refusal.contains("hunter2"), "{refusal}");
+}
+
+#[test]
+fn an_odd_entry_stops_only_the_contexts_that_use_it() {
+    let (folder, user) = (Folder::create(), "{name: u, user: {token: t}}");
+    for (odd, field) in [
+        ("hunter2", "user"),
+        ("{token: [hunter2]}", "user.token"),
+        ("{exec: {command: a, args: hunter2}}", "user.exec.args"),
+        ("{exec: {command: a, interactiveMode: hunter2}}", "user.exec.interactiveMode"),
+        ("{auth-provider: {config: {id-token: hunter2}}}", "user.auth-provider"),
+    ] {
+        let text = format!(
+            "clusters: [{{name: a, cluster: {{server: a.test}}}}, {{cluster: {{}}}}, null, {{name: b, cluster: 7}}]
+contexts: [{{name: good, context: {{cluster: a, user: u}}}}, {{name: bad, context: {{cluster: a, user: odd}}}}]
+users: [{{name: odd, user: {odd}}}, {user}]"
         );
+        let entries = Files::locate(Some(&folder.write("config", text))).read().unwrap();
+        assert!(Profile::read(&entries, "good").unwrap().user.token.is_some());
+        let refusal = Profile::read(&entries, "bad").err().unwrap().to_string();
+        assert_eq!(refusal, format!("the kubeconfig's user \"odd\" is not valid at {field:?}; correct it"));
     }
+}
+
+#[test]
+fn a_file_that_is_cut_short_never_loses_a_context() {
+    let whole = format!("clusters:\n- name: a\n  cluster: {{server: a.test}}\n{CONTEXTS}users: null\n");
+    let folder = Folder::create();
+    let files = Files::locate(Some(&folder.write("config", &whole)));
+    for length in (0..=whole.len()).rev() {
+        folder.write("config", &whole[..length]);
+        assert_eq!(files.read().unwrap().contexts.names().count(), 3, "{}", &whole[..length]);
+    }
+    folder.write("config", "clusters: null\ncontexts: null\nusers: null\n");
+    assert_eq!(files.read().unwrap().contexts.names().count(), 0);
 }
 
 #[test]
@@ -94,7 +127,9 @@ fn profile(server: &str) -> Result<Profile, CredentialError> {
         "clusters": [{"name": "a", "cluster": {"server": server}}],
         "users": [{"name": "a", "user": {"token": "t"}}],
     });
-    Profile::read(&serde_json::from_value(config).unwrap(), "a")
+    let mut entries = Entries::default();
+    entries.add("config".as_ref(), &config);
+    Profile::read(&entries, "a")
 }
 
 #[test]
@@ -112,11 +147,11 @@ fn a_server_loses_its_password_and_gains_a_scheme() {
 }
 
 #[test]
-fn credentials_do_not_leave_the_machine_in_the_clear() {
+fn no_credential_goes_in_the_clear() {
     let has_token = |server| profile(server).unwrap().user.token.is_some();
     assert_eq!(
         ["https://example.com", "http://127.0.0.1:8001", "http://example.com"].map(has_token),
-        [true, true, false]
+        [true, false, false]
     );
 }
 

@@ -66,7 +66,7 @@ pub struct ClusterClient {
 pub struct Chunks(Body);
 
 impl ClusterClient {
-    /// For the file's current context. Contacts nobody, but fails if the credentials cannot be had.
+    /// For the file's current context. Does not contact the server, but fails if the credentials cannot be had.
     ///
     /// It stays with that server whatever becomes of the file, since its users write there, and delete what is not there.
     pub async fn open(kubeconfig: &Path) -> Result<Self, ConnectionError> {

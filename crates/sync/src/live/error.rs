@@ -4,7 +4,6 @@ use std::error::Error;
 use std::time::Duration;
 
 use http::StatusCode;
-use kube::client::AuthError;
 use portolan_model::Json;
 use portolan_store::WriterStopped;
 
@@ -57,10 +56,6 @@ impl From<kube::Error> for SyncError {
     fn from(error: kube::Error) -> Self {
         let mut cause: &dyn Error = &error;
         while let Some(deeper) = cause.source() {
-            if deeper.is::<AuthError>() {
-                // Its text can quote what the identity provider answered.
-                return CredentialError::Provider.into();
-            }
             cause = deeper;
         }
         let cause = printable(&cause.to_string());

@@ -10,7 +10,7 @@ use std::{fs, thread};
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use portolan_model::TypeState;
-use portolan_sync::{ContextChoice, kubeconfig_sources};
+use portolan_sync::{ContextChoice, Contexts};
 use portolan_testkit::{Context, Fault, FaultProxy, Folder, Seen, eventually, kubeconfig};
 use serde_json::{Value, json};
 
@@ -184,7 +184,10 @@ fn unusable_credentials_are_explained_and_never_quoted() {
     let shell = |script: &str| json!({"exec": {"command": "sh", "args": ["-c", script]}});
     let cases = [
         (json!({"token": "hunter2\nmore"}), "the token is not one line"),
-        (json!({"client-certificate-data": "hunter2", "client-key-data": "hunter2"}), "a matching pair in PEM form"),
+        (
+            json!({"client-certificate-data": "hunter2", "client-key-data": "hunter2"}),
+            "not PEM that is encoded as base64",
+        ),
         (
             json!({"auth-provider": {"name": "gcp", "config": {"access-token": "hunter2"}}}),
             "replace it by an exec plugin",
@@ -268,7 +271,7 @@ fn proxy_url_is_used_with_its_password() {
 fn a_kubeconfig_list_and_https_proxy_come_from_the_environment() {
     if folder_if_child().is_some() {
         let mut rig = Rig::new(NAMESPACES);
-        rig.try_start(kubeconfig_sources(&ContextChoice::default()).unwrap()).unwrap();
+        rig.try_start(Contexts::choose(&ContextChoice::default()).unwrap().sources().unwrap()).unwrap();
         assert_eq!(rig.cluster_names(), [MAIN]);
         return wait_until_synced(&rig);
     }

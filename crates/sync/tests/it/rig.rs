@@ -14,9 +14,7 @@ use portolan_model::{
     TypeStatus, Update,
 };
 use portolan_store::{Retention, StoredCluster, Writer};
-use portolan_sync::{
-    ClusterLimits, ContextChoice, Fleet, FleetError, Source, SyncContext, TypeSelection, kubeconfig_sources,
-};
+use portolan_sync::{ClusterLimits, ContextChoice, Contexts, Fleet, FleetError, Source, SyncContext, TypeSelection};
 use portolan_testkit::{Client, Context, Folder, eventually, kubeconfig};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -221,8 +219,8 @@ pub(crate) fn select(resources: &str) -> TypeSelection {
 }
 
 pub(crate) fn sources_in(kubeconfig: &Path) -> Vec<Source> {
-    kubeconfig_sources(&ContextChoice { kubeconfig: Some(kubeconfig.to_owned()), patterns: Vec::new(), all: true })
-        .unwrap()
+    let choice = ContextChoice { kubeconfig: Some(kubeconfig.to_owned()), patterns: Vec::new(), all: true };
+    Contexts::choose(&choice).unwrap().sources().unwrap()
 }
 
 /// `pods`, `deployments.apps`, or `widgets.a.test@a.test/v1` for an extra copy.

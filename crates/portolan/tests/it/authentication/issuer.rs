@@ -11,14 +11,14 @@ use serde_json::{Value, json};
 
 use crate::https::{self, Answer};
 
-pub(super) enum Key {
+pub(crate) enum Key {
     Rsa(RsaKeyPair),
     Elliptic(EcdsaKeyPair),
 }
 
 impl Key {
     /// Always the same one, made for these tests, as ring cannot generate any.
-    pub(super) fn rsa() -> Self {
+    pub(crate) fn rsa() -> Self {
         Self::Rsa(RsaKeyPair::from_der(include_bytes!("../../data/issuer-key.der")).unwrap())
     }
 
@@ -28,7 +28,7 @@ impl Key {
         Self::Elliptic(EcdsaKeyPair::from_pkcs8(algorithm, document.as_ref(), &random).unwrap())
     }
 
-    pub(super) fn published(&self, id: &str) -> Value {
+    pub(crate) fn published(&self, id: &str) -> Value {
         match self {
             Self::Rsa(key) => {
                 let RsaPublicKeyComponents::<Vec<u8>> { n, e } = key.public().into();
@@ -41,7 +41,7 @@ impl Key {
         }
     }
 
-    pub(super) fn sign(&self, header: Value, claims: &Value) -> String {
+    pub(crate) fn sign(&self, header: Value, claims: &Value) -> String {
         let (message, random) = (unsigned(&header, claims), SystemRandom::new());
         let signature = match self {
             Self::Rsa(key) => {
@@ -131,6 +131,6 @@ impl Issuer {
     }
 }
 
-pub(super) fn now() -> i64 {
+pub(crate) fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }

@@ -1,7 +1,7 @@
 //! Who the server takes a caller for.
 
 pub(crate) mod authority;
-mod issuer;
+pub(crate) mod issuer;
 mod login;
 mod oidc;
 mod parity;
