@@ -1,15 +1,14 @@
 //! Reads a tar archive as the folder that it holds.
 
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
 use super::DumpError;
 use super::error::{Flaw, Problem};
 use super::files::{DumpFile, Files, is_hidden, is_ignored};
-use super::text::{CHUNK_BYTES, decompress, is_tar};
+use super::spool::Spool;
+use super::text::{decompress, is_tar};
 
 /// `None` if `file` is no tar archive. The members go into one nameless file, so their names never reach the disk.
 pub(super) fn unpack(file: &DumpFile) -> Result<Option<Files>, DumpError> {
@@ -22,7 +21,7 @@ pub(super) fn unpack(file: &DumpFile) -> Result<Option<Files>, DumpError> {
         let kind = member.header().entry_type();
         if kind.is_file() && !is_ignored(&name) && !plain_parts(&name).any(is_hidden) {
             let path: PathBuf = file.path.iter().chain(plain_parts(&name)).collect();
-            files.candidates.push(spool.add(path, &mut member)?);
+            files.candidates.push(DumpFile::spooled(path, spool.add(&mut member, |_| damaged(&file.path))?));
         } else if !kind.is_dir() {
             files.skipped += 1;
         }
@@ -43,32 +42,4 @@ fn plain_parts(name: &Path) -> impl Iterator<Item = &OsStr> {
 /// The library's own messages quote the archive.
 pub(super) fn damaged(archive: &Path) -> DumpError {
     Flaw::from(Problem::DamagedArchive).in_file(archive)
-}
-
-struct Spool<'a> {
-    archive: &'a Path,
-    file: Arc<File>,
-    length: u64,
-    buffer: Vec<u8>,
-}
-
-impl<'a> Spool<'a> {
-    fn create(archive: &'a Path) -> Result<Self, DumpError> {
-        let file = tempfile::tempfile().map_err(|cause| DumpError::Spool { path: archive.to_owned(), cause })?;
-        Ok(Self { archive, file: Arc::new(file), length: 0, buffer: vec![0; CHUNK_BYTES] })
-    }
-
-    /// `io::copy` would not tell a damaged archive from a full disk.
-    fn add(&mut self, path: PathBuf, member: &mut impl Read) -> Result<DumpFile, DumpError> {
-        let start = self.length;
-        loop {
-            let read = member.read(&mut self.buffer).map_err(|_| damaged(self.archive))?;
-            if read == 0 {
-                return Ok(DumpFile::spooled(path, Arc::clone(&self.file), start..self.length));
-            }
-            let written = self.file.write_all(&self.buffer[..read]);
-            written.map_err(|cause| DumpError::Spool { path: self.archive.to_owned(), cause })?;
-            self.length += read as u64;
-        }
-    }
 }

@@ -3,14 +3,13 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
-use std::io::{self, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use bytes::Bytes;
 
+use super::spool::{Spool, Spooled};
 use super::{DumpError, DumpInput, archive, layouts};
 
 const JSON_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
@@ -33,11 +32,8 @@ pub(super) struct DumpFile {
 }
 
 enum Content {
-    OnDisk {
-        stamp: (u64, Option<SystemTime>),
-    },
-    /// Part of a temporary file.
-    Spooled(Arc<File>, Range<u64>),
+    OnDisk { stamp: (u64, Option<SystemTime>) },
+    Spooled(Spooled),
     InMemory(Bytes),
 }
 
@@ -97,22 +93,17 @@ impl Files {
 }
 
 impl DumpFile {
-    pub(super) fn spooled(path: PathBuf, spool: Arc<File>, bytes: Range<u64>) -> Self {
+    pub(super) fn spooled(path: PathBuf, content: Spooled) -> Self {
         let must_parse = is_named_json(&path) || is_named_yaml(&path);
-        Self { path, must_parse, content: Content::Spooled(spool, bytes) }
+        Self { path, must_parse, content: Content::Spooled(content) }
     }
 
-    /// Files of one spool share a position in it, so only one can be read at a time.
     pub(super) fn open(&self) -> Result<Box<dyn Read>, DumpError> {
         let unreadable = |cause| DumpError::unreadable(&self.path, cause);
         Ok(match &self.content {
             Content::InMemory(text) => Box::new(io::Cursor::new(text.clone())),
             Content::OnDisk { .. } => Box::new(File::open(&self.path).map_err(unreadable)?),
-            Content::Spooled(spool, bytes) => {
-                let mut spool = Arc::clone(spool);
-                spool.seek(SeekFrom::Start(bytes.start)).map_err(unreadable)?;
-                Box::new(spool.take(bytes.end - bytes.start))
-            }
+            Content::Spooled(content) => Box::new(content.open()),
         })
     }
 
@@ -153,12 +144,9 @@ fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
     (metadata.len(), metadata.modified().ok())
 }
 
-/// A pipe can be read only once. The copy has no name, so it goes with the process however that ends.
+/// A pipe can be read only once.
 fn spool(path: &Path) -> Result<Content, DumpError> {
-    let mut pipe = File::open(path).map_err(|cause| DumpError::unreadable(path, cause))?;
-    let copy = tempfile::tempfile().and_then(|mut copy| io::copy(&mut pipe, &mut copy).map(|size| (copy, size)));
-    match copy.map_err(|cause| DumpError::Spool { path: path.to_owned(), cause })? {
-        (_, 0) => Err(DumpError::EmptyPipe(path.to_owned())),
-        (copy, size) => Ok(Content::Spooled(Arc::new(copy), 0..size)),
-    }
+    let unreadable = |cause| DumpError::unreadable(path, cause);
+    let copy = Spool::create(path)?.add(&mut File::open(path).map_err(unreadable)?, unreadable)?;
+    if copy.is_empty() { Err(DumpError::EmptyPipe(path.to_owned())) } else { Ok(Content::Spooled(copy)) }
 }

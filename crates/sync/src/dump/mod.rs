@@ -16,6 +16,7 @@ mod files;
 mod layouts;
 mod notes;
 mod plan;
+mod spool;
 mod survey;
 mod text;
 mod types;

@@ -90,3 +90,36 @@ async fn an_archive_that_is_cut_anywhere_leaves_the_earlier_load() {
     assert!(error.starts_with("dump/in/a.json, line 2: invalid JSON"), "{error}");
     assert_eq!(bench.names(), ["pods shop/earlier"]);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_temporary_file_holds_an_archive_or_a_pipe_in_the_clear() {
+    use std::io::{Read, Write};
+    use std::os::fd::AsRawFd;
+
+    use crate::dump::files::Files;
+    use crate::dump::text::CHUNK_BYTES;
+
+    let texts = [0, 1, CHUNK_BYTES, CHUNK_BYTES + 1, 5 * CHUNK_BYTES / 2]
+        .map(|length| "spooled-canary ".chars().cycle().take(length).collect::<String>());
+    let folder = tempfile::tempdir().unwrap();
+    let members: Vec<_> = ["a", "b", "c", "d", "e"].into_iter().zip(texts.clone()).collect();
+    std::fs::write(folder.path().join("dump.tgz"), gzip(tar(&members))).unwrap();
+    let (pipe, mut feed) = std::io::pipe().unwrap();
+    let piped = texts[4].clone();
+    std::thread::spawn(move || feed.write_all(piped.as_bytes()));
+    let paths = [folder.path().join("dump.tgz"), format!("/proc/self/fd/{}", pipe.as_raw_fd()).into()];
+    let found = paths.map(|path| Files::find(DumpInput::Path(path)).unwrap());
+
+    let open = std::fs::read_dir("/proc/self/fd").unwrap().map(|entry| entry.unwrap().path());
+    let nameless = open.filter(|path| path.read_link().is_ok_and(|to| to.to_string_lossy().ends_with("(deleted)")));
+    let copies: Vec<_> = nameless.filter_map(|path| std::fs::read(path).ok()).collect();
+    assert!(copies.iter().filter(|copy| copy.len() >= texts[4].len()).count() >= 2);
+    assert!(copies.iter().all(|copy| memchr::memmem::find(copy, b"spooled-canary").is_none()));
+
+    for (file, expected) in found.iter().flat_map(|files| &files.candidates).zip(texts.iter().chain(&texts[4..])) {
+        let mut text = String::new();
+        file.open().unwrap().read_to_string(&mut text).unwrap();
+        assert!(text == *expected, "{}", file.path.display());
+    }
+}
