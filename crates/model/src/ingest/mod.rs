@@ -1,5 +1,7 @@
 //! Turns an object as a source wrote it into the form that is stored.
 
+mod copies;
+mod credentials;
 mod paths;
 mod pruning;
 mod redaction;
@@ -10,6 +12,7 @@ use ring::hmac;
 
 use crate::json::{self, Json, JsonError};
 use crate::{CLUSTER_ANNOTATION, ClusterName, FieldPath, GroupResource, Object, ObjectKey, ResourceType, managers};
+use credentials::Credentials;
 pub use paths::RedactedPath;
 pub use pruning::Pruning;
 pub use redaction::HASH_ANNOTATION;
@@ -76,6 +79,7 @@ pub struct Ingest {
     namespaced: bool,
     pruning: Pruning,
     paths: Vec<FieldPath>,
+    credentials: Credentials,
     hash_key: hmac::Key,
     rules: IngestRules,
 }
@@ -88,6 +92,7 @@ impl Ingest {
             namespaced: resource_type.namespaced,
             pruning: Pruning::new(&resource_type.group_resource(), rules),
             paths: rules.paths_in(&resource_type.group_resource()),
+            credentials: Credentials::new(&resource_type.group_resource(), rules),
             hash_key: hmac::Key::new(hmac::HMAC_SHA256, &rules.hash_key),
             rules: rules.clone(),
         }
@@ -124,6 +129,8 @@ impl Ingest {
             }
         }
         body.push('}');
+        // Last, and from the body alone: a body that was stored without this step then comes to what its source does.
+        let body = self.credentials.remove(body, &self.pruning, &self.hash_key);
         if body.len() > self.rules.max_object_bytes {
             return Err(IngestError::TooLarge { size: body.len(), limit: self.rules.max_object_bytes });
         }
@@ -191,11 +198,13 @@ impl Ingest {
 
     fn write_annotations(&self, body: &mut String, annotations: Json<'_>, redaction: &Redaction) {
         body.push('{');
+        let mut copies = redaction.copies_in(annotations).into_iter();
         for (key, value) in annotations.members() {
+            let is_copy = copies.next() == Some(true);
             let replaced = key == CLUSTER_ANNOTATION || (key == HASH_ANNOTATION && redaction.hash().is_some());
             if !replaced && key != LAST_APPLIED_ANNOTATION {
                 push_key(body, &key);
-                body.push_str(if redaction.is_copied_in(&key, value) { "\"\"" } else { value.raw() });
+                body.push_str(if is_copy { "\"\"" } else { value.raw() });
             }
         }
         for (key, value) in [(HASH_ANNOTATION, redaction.hash()), (CLUSTER_ANNOTATION, Some(&*self.cluster))] {

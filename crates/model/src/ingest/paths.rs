@@ -23,26 +23,37 @@ pub(super) fn empty(source: &str, paths: &[FieldPath]) -> Option<(String, Vec<St
     if leaves.is_empty() {
         return None;
     }
-    let place = |value: Json<'_>| {
-        let start = value.raw().as_ptr().addr() - source.as_ptr().addr();
-        start..start + value.raw().len()
-    };
-    let kept: Vec<Range<usize>> = kept(root).map(place).collect();
+    let place = |value| place_in(source, value);
+    let mut kept: Vec<Range<usize>> = kept(root).map(place).collect();
+    kept.sort_by_key(|place| place.start);
     let mut leaves: Vec<_> = leaves.into_iter().map(|leaf| (place(leaf), leaf)).collect();
-    leaves.retain(|(leaf, _)| !kept.iter().any(|kept| kept.contains(&leaf.start)));
+    let is_kept = |at| kept.get(kept.partition_point(|kept| kept.end <= at)).is_some_and(|kept| kept.contains(&at));
+    leaves.retain(|(leaf, _)| !is_kept(leaf.start));
     leaves.sort_by_key(|(place, _)| place.start);
     leaves.dedup_by_key(|(place, _)| place.start);
 
     let (mut emptied, mut done) = (String::with_capacity(source.len()), 0);
     for (place, leaf) in &leaves {
-        emptied.extend([&source[done..place.start], if leaf.kind() == JsonKind::String { "\"\"" } else { "null" }]);
+        emptied.extend([&source[done..place.start], emptied_leaf(*leaf)]);
         done = place.end;
     }
     emptied.push_str(&source[done..]);
     Some((emptied, leaves.iter().map(|(_, leaf)| leaf.text().into_owned()).collect()))
 }
 
-fn collect_leaves<'a>(value: Json<'a>, leaves: &mut Vec<Json<'a>>) {
+/// Where `value`, which is a part of `source`, lies in it.
+pub(super) fn place_in(source: &str, value: Json<'_>) -> Range<usize> {
+    let raw = value.raw();
+    let start = raw.as_ptr().addr() - source.as_ptr().addr();
+    start..start + raw.len()
+}
+
+pub(super) fn emptied_leaf(leaf: Json<'_>) -> &'static str {
+    if leaf.kind() == JsonKind::String { "\"\"" } else { "null" }
+}
+
+/// Those that are not empty already.
+pub(super) fn collect_leaves<'a>(value: Json<'a>, leaves: &mut Vec<Json<'a>>) {
     match value.kind() {
         JsonKind::Object => value.members().for_each(|(_, member)| collect_leaves(member, leaves)),
         JsonKind::Array => value.elements().for_each(|element| collect_leaves(element, leaves)),

@@ -5,13 +5,17 @@ use std::collections::BTreeSet;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::IngestRules;
+use super::{IngestRules, credentials};
 use crate::{GroupResource, Json};
 
 const SECRET_VALUES: &str = "secret-values";
 /// Followed by a namespace.
 const SECRET_VALUES_IN: &str = "secret-values-in:";
 const CLUSTER_CREDENTIALS: &str = "cluster-credentials";
+/// Secrets inside other objects, and Helm's releases.
+const EMBEDDED_SECRETS: &str = "embedded-secrets";
+/// Followed by the edition of the built-in rules.
+const CREDENTIALS: &str = "credentials:";
 /// Followed by a field path in base64, as it may have commas.
 const PATH: &str = "path:";
 
@@ -21,7 +25,9 @@ pub struct Pruning(String);
 
 impl Pruning {
     pub fn new(resource: &GroupResource, rules: &IngestRules) -> Self {
-        let mut names = vec!["managed-fields", "last-applied"];
+        let credentials = format!("{CREDENTIALS}{}", credentials::edition());
+        let mut names = vec!["managed-fields", "last-applied", &credentials];
+        names.extend((!rules.store_secret_values).then_some(EMBEDDED_SECRETS));
         let in_namespace =
             rules.credentials_namespace.as_ref().map(|namespace| format!("{SECRET_VALUES_IN}{namespace}"));
         match (resource.group(), resource.resource()) {
@@ -46,9 +52,16 @@ impl Pruning {
 
     /// Whether this removes something that `earlier` kept.
     pub fn is_stricter_than(&self, earlier: &Pruning) -> bool {
-        let is_covered =
-            |rule: &str| earlier.has(rule) || (rule.starts_with(SECRET_VALUES_IN) && earlier.has(SECRET_VALUES));
-        !self.0.split(',').all(is_covered)
+        !self.0.split(',').all(|rule| earlier.covers(rule))
+    }
+
+    /// Whether this keeps something that `earlier` removed, and that only a list can bring back.
+    pub fn is_looser_than(&self, earlier: &Pruning) -> bool {
+        !earlier.0.split(',').all(|rule| rule.starts_with(CREDENTIALS) || self.covers(rule))
+    }
+
+    fn covers(&self, rule: &str) -> bool {
+        self.has(rule) || (rule.starts_with(SECRET_VALUES_IN) && self.has(SECRET_VALUES))
     }
 
     pub(super) fn empties_secret_values(&self, object: Json<'_>) -> bool {

@@ -1,18 +1,16 @@
-//! Empties the values that must not be stored, and finds their copies in annotations.
+//! Empties the values of Secrets and PediaClusters, and their copies in annotations.
+//!
+//! Stored hashes come from here. If the way that they are made changed, history would show a change in every Secret.
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use data_encoding::HEXLOWER;
 use ring::hmac;
 
+use super::copies::{self, SHORTEST_SOUGHT_INSIDE};
 use super::{Pruning, push_key};
 use crate::json::{Json, JsonKind};
 
 /// Changes when an emptied value does.
 pub const HASH_ANNOTATION: &str = "portolan.dev/redacted-hash";
-
-/// Shorter values, such as `true` or a port, turn up inside unrelated annotations by chance.
-const SHORTEST_SOUGHT_INSIDE: usize = 6;
 
 /// Where a type keeps its secrets: in members of these top-level objects.
 struct Hiding {
@@ -60,25 +58,13 @@ impl Redaction {
             .filter(|(_, value)| !value.is_empty())
             .collect();
         hidden.sort();
-        let (mut signer, mut values) = (hmac::Context::with_key(key), Vec::new());
-        for (member, value) in &hidden {
-            for part in [member, value] {
-                signer.update(&(part.len() as u64).to_le_bytes());
-                signer.update(part.as_bytes());
-            }
-            let decoded = BASE64_STANDARD.decode(value.as_bytes()).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            values.extend(decoded.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()));
-            values.extend([value.to_string(), BASE64_STANDARD.encode(value.as_bytes())]);
-        }
-        for value in at_paths {
-            signer.update(&(value.len() as u64).to_le_bytes());
-            signer.update(value.as_bytes());
-        }
+        let mut values: Vec<_> = hidden.iter().flat_map(|(_, value)| copies::spellings(value)).collect();
         // These are often plain settings, and a short one such as `true` is in other annotations by chance.
         values.extend(at_paths.iter().filter(|value| value.len() >= SHORTEST_SOUGHT_INSIDE).cloned());
         let has_paths = !at_paths.is_empty();
-        let hex = |tag: hmac::Tag| HEXLOWER.encode(&tag.as_ref()[..16]);
-        Self { hiding, values, has_paths, hash: (has_paths || !hidden.is_empty()).then(|| hex(signer.sign())) }
+        let parts = hidden.iter().flat_map(|(member, value)| [&**member, value]);
+        let parts = parts.chain(at_paths.iter().map(String::as_str));
+        Self { hiding, values, has_paths, hash: (has_paths || !hidden.is_empty()).then(|| hash_of(key, parts)) }
     }
 
     pub(super) fn hash(&self) -> Option<&str> {
@@ -102,23 +88,30 @@ impl Redaction {
         body.push('}');
     }
 
-    /// Whether an annotation holds one of the values, or a copy of the object that may hold earlier ones.
-    pub(super) fn is_copied_in(&self, annotation: &str, value: Json<'_>) -> bool {
+    /// For each annotation, whether it holds one of the values, or a copy of the object that may hold earlier ones.
+    /// Empty if nothing is hidden.
+    pub(super) fn copies_in(&self, annotations: Json<'_>) -> Vec<bool> {
         if self.hiding.is_none() && !self.has_paths {
-            return false;
+            return Vec::new();
         }
+        let (names, texts): (Vec<_>, Vec<_>) = annotations.members().map(|(name, value)| (name, value.text())).unzip();
+        let is_copy = |text: &str| {
+            text.starts_with("H4sI")
+                || self.hiding.is_some_and(|hiding| copies::has_member(text, hiding.members.unwrap_or(hiding.parents)))
+                || (self.has_paths && copies::has_member(text, &["metadata"]))
+        };
+        let judged = names.iter().zip(&texts).zip(copies::held_in(&texts, &self.values));
         // A token Secret's `namespace` value is often also its account's name, and is no secret.
-        if annotation.starts_with("kubernetes.io/service-account.") {
-            return false;
-        }
-        let text = value.text();
-        let gzip_in_base64 = text.starts_with("H4sI");
-        let names_a_secret = |key: &&str| text.contains(&format!("\"{key}\":")) || text.contains(&format!("\n{key}:"));
-        let holds =
-            |secret: &String| text == **secret || (secret.len() >= SHORTEST_SOUGHT_INSIDE && text.contains(secret));
-        gzip_in_base64
-            || self.hiding.is_some_and(|hiding| hiding.members.unwrap_or(hiding.parents).iter().any(names_a_secret))
-            || (self.has_paths && names_a_secret(&"metadata"))
-            || self.values.iter().any(holds)
+        let is_exempt = |name: &str| name.starts_with("kubernetes.io/service-account.");
+        judged.map(|((name, text), holds)| !is_exempt(name) && (holds || is_copy(text))).collect()
     }
+}
+
+pub(super) fn hash_of<'a>(key: &hmac::Key, parts: impl Iterator<Item = &'a str>) -> String {
+    let mut signer = hmac::Context::with_key(key);
+    for part in parts {
+        signer.update(&(part.len() as u64).to_le_bytes());
+        signer.update(part.as_bytes());
+    }
+    HEXLOWER.encode(&signer.sign().as_ref()[..16])
 }

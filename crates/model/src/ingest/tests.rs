@@ -130,10 +130,20 @@ fn named_paths_are_emptied_with_their_copies_and_a_hash_shows_a_change() {
 #[test]
 fn only_a_further_path_for_the_same_type_is_stricter() {
     let pruning = |resource, paths: &[&str]| Pruning::new(&GroupResource::new("", resource), &redacting(paths));
-    let before_paths = Pruning::from_fingerprint("managed-fields,last-applied".into());
-    assert_eq!([pruning("things", &[]), pruning("pods", &["data"])], [before_paths.clone(), before_paths.clone()]);
+    let before_paths = pruning("things", &[]);
+    assert_eq!(pruning("pods", &["data"]), before_paths);
     assert_eq!(pruning("things", &["a", "data['x,y']"]), pruning("things", &["data['x,y']", ".a", "a"]));
     assert!(pruning("things", &["a"]).is_stricter_than(&before_paths));
     assert!(pruning("things", &["a", "b"]).is_stricter_than(&pruning("things", &["a"])));
     assert!(!pruning("things", &["a"]).is_stricter_than(&pruning("things", &["a", "b"])));
+}
+
+#[test]
+fn other_built_in_rules_are_stricter_and_never_looser() {
+    let today = Pruning::new(&GroupResource::new("", "pods"), &IngestRules::new([7; 32]));
+    for earlier in ["managed-fields,last-applied", "managed-fields,last-applied,credentials:0,embedded-secrets"] {
+        let earlier = Pruning::from_fingerprint(earlier.into());
+        assert!(today.is_stricter_than(&earlier) && !today.is_looser_than(&earlier));
+    }
+    assert!(today.is_looser_than(&Pruning::from_fingerprint("secret-values".into())));
 }

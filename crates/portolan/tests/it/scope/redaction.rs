@@ -1,6 +1,28 @@
-//! `--redact`.
+//! The credentials that are removed by default, and `--redact`.
 
 use super::*;
+
+#[test]
+fn no_credential_reaches_the_store_or_an_answer() {
+    let cases = include_str!("../../data/credentials.yaml");
+    // The word itself, in base64, and the starts of the encoded values that hold it.
+    let traces = ["CANARY", "Q0FOQVJZ", "eyJyZWdpc3RyeS5l", "UEsDBBQAAAAI", "eyJzdHJpbmdEYXRh", "H4sIAAAAAAAC"];
+    assert_has(cases, &traces);
+    let dumps = Dumps::start(&[("east", &[pod("web", "web")])]);
+    assert_eq!(dumps.reload("east", cases), "Ready");
+    let then = jiff::Timestamp::now();
+    assert_eq!(dumps.reload("east", &cases.replace("CANARY", "CANARY2")), "Ready");
+
+    let everything = format!("{COLLECTIONS}/any?groups=*");
+    assert_eq!(keys(dumps.server.client().get(&everything)).len(), cases.matches("\nkind: ").count());
+    let paths = [format!("{everything}&at={then}"), format!("{QUERY}/changes"), format!("{QUERY}/diffs?from={then}")];
+    let answers: String =
+        paths.iter().chain([&everything]).map(|it| dumps.server.client().get(it).ok().text()).collect();
+    assert_has(&answers, &["openshift.io/token-secret.value", "u-example", "termination", r#""redacted":true"#]);
+    for trace in traces {
+        assert!(!answers.contains(trace) && !has_trace(&dumps.server, trace), "{trace} in {answers}");
+    }
+}
 
 #[test]
 fn a_further_path_is_scrubbed_from_objects_history_and_dictionaries() {
