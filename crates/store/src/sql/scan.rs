@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use portolan_model::Revision;
+use portolan_model::{ObjectKey, Partition, Revision};
 
 use super::log::{self, Entry, entry_columns};
 use super::partitions::Partitions;
@@ -83,6 +84,12 @@ struct Candidate {
     is_ruled_out: bool,
 }
 
+struct Place {
+    id: i64,
+    partition: Arc<Partition>,
+    namespace: String,
+}
+
 struct Finder<'a> {
     database: &'a dyn Connection,
     scan: &'a LogScan,
@@ -96,8 +103,16 @@ impl Finder<'_> {
         if let Some(names) = sought.names()
             && let Some(places) = self.places(partitions, MOST_LOOKUPS / names.len().max(1))?
         {
-            let keys =
-                places.iter().flat_map(|(id, namespace)| names.iter().map(move |name| values![*id, namespace, name]));
+            // Not even the time that this takes should tell whether a name that is not wanted has entries.
+            let keys = places.iter().flat_map(|place| names.iter().map(move |name| (place, name)));
+            let wanted = keys.filter(|(Place { partition, namespace, .. }, name)| {
+                sought.wants(
+                    partition,
+                    &ObjectKey { namespace: namespace.into(), name: (*name).into() },
+                    Marks::UNKNOWN,
+                )
+            });
+            let keys = wanted.map(|(Place { id, namespace, .. }, name)| values![*id, namespace, name]);
             self.find("partition_id = ?4 AND namespace = ?5 AND name = ?6 AND", keys)
         } else if let Some(namespaces) = sought.namespaces().filter(|all| all.len() <= MOST_NAMESPACES) {
             self.find("namespace = ?4 AND", namespaces.iter().map(|namespace| values![namespace]))
@@ -107,12 +122,17 @@ impl Finder<'_> {
     }
 
     /// Each wanted partition with each of its wanted namespaces, unless there are more than `most` pairs.
-    fn places(&self, partitions: &mut Partitions, most: usize) -> Result<Option<Vec<(i64, String)>>> {
+    fn places(&self, partitions: &mut Partitions, most: usize) -> Result<Option<Vec<Place>>> {
         let mut places = Vec::new();
         for id in self.database.all("SELECT id FROM partitions", &[], |row| row.get(0))? {
-            if self.scan.sought.wants_partition(&*partitions.with_id(self.database, id)?) {
+            let partition = partitions.with_id(self.database, id)?;
+            if self.scan.sought.wants_partition(&partition) {
                 let namespaces = self.scan.sought.namespaces().cloned().map_or_else(|| self.namespaces_in(id), Ok)?;
-                places.extend(namespaces.into_iter().map(|namespace| (id, namespace)));
+                places.extend(namespaces.into_iter().map(|namespace| Place {
+                    id,
+                    partition: Arc::clone(&partition),
+                    namespace,
+                }));
             }
             if places.len() > most {
                 return Ok(None);

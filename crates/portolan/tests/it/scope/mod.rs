@@ -1,6 +1,7 @@
 //! What users who are not administrators may see and do.
 
 mod control;
+mod independence;
 mod policies;
 mod rbac;
 mod redaction;

@@ -3,14 +3,16 @@
 //! Two fleets are served that differ only in what the user may not see. A leak is then any difference between their
 //! answers, be it an object, a count, a status or a warning.
 
-use portolan_testkit::Response;
+use std::sync::LazyLock;
+
+use portolan_testkit::{Request, Response};
 use regex::Regex;
 
 use super::*;
 
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/routes.txt");
+const TABLE: &str = include_str!("../../data/routes.txt");
 /// It is in every hidden object of one fleet, and in no request.
-const MARK: &str = "classified";
+pub(super) const MARK: &str = "classified";
 
 fn with(mut object: Value, pointer: &str, key: &str, value: Value) -> Value {
     object.pointer_mut(pointer).unwrap()[key] = value;
@@ -58,8 +60,8 @@ fn hidden(is_marked: bool, round: u32) -> Vec<Value> {
     in_bank.map(|object| in_namespace("bank", object)).into_iter().chain(others).map(mark).collect()
 }
 
-struct Fleet {
-    dumps: Dumps,
+pub(super) struct Fleet {
+    pub(super) dumps: Dumps,
     /// What the table's placeholders stand for.
     values: [(&'static str, String); 4],
 }
@@ -81,32 +83,53 @@ fn start(is_marked: bool, engine: &str, folder: &Folder) -> Fleet {
         with_users(folder).args([labels, "--search-engine", engine]),
         &clusters[..if is_marked { 3 } else { 1 }],
     );
-    let (server, start) = (&dumps.server, jiff::Timestamp::now().to_string());
-    let page = server.fleet().get("/api/v1/pods?clusters=east,west&namespaces=shop&limit=1").ok().json();
-    let token = text(&page["metadata"]["continue"]).to_owned();
-    let values = [("FLEET", FLEET.into()), ("START", start), ("REVISION", version(&page)), ("TOKEN", token)];
+    let fleet = Fleet::from_now(dumps);
+    let (dumps, server) = (&fleet.dumps, &fleet.dumps.server);
     dumps.replace("east", &east(2));
     if is_marked {
         dumps.replace("west", &granted(3));
         assert_eq!(dumps.reload(MARK, "not a dump: ["), "Down");
     }
-    let saved = json!({"resourceTypes": [{"group": ""}], "clusters": ["east", MARK]});
-    let saved = json!({"apiVersion": "config.portolan.dev/v1alpha1", "kind": "Collection", "metadata": {"name": "saved"}, "spec": saved});
-    server.client().post("/apis/config.portolan.dev/v1alpha1/collections", &saved).ok();
-    eventually("the collection is served", || server.client().check(&format!("{COLLECTIONS}/saved")));
     let rule =
         json!({"clusters": ["east"], "namespaces": ["shop"], "resources": ["*"], "exceptResources": ["secrets"]});
     grant(server, "ana", json!({"read": [rule]}));
-    Fleet { dumps, values }
+    fleet
 }
 
 impl Fleet {
-    fn send(&self, user: Option<&str>, method: &str, url: &str, body: Option<&str>) -> Response {
-        let url = self.values.iter().fold(url.to_owned(), |url, (name, value)| url.replace(name, value));
-        let root = self.dumps.server.client();
-        let request = user.map_or_else(|| root.without_token(), |user| root.with_token(user)).request(method, &url);
-        body.into_iter().fold(request, |request, body| request.body("application/json", body)).send()
+    /// History, as the table asks for it, starts here.
+    pub(super) fn from_now(dumps: Dumps) -> Self {
+        let (server, start) = (&dumps.server, jiff::Timestamp::now().to_string());
+        let page = server.fleet().get("/api/v1/pods?clusters=east,west&namespaces=shop&limit=1").ok().json();
+        let token = text(&page["metadata"]["continue"]).to_owned();
+        let values = [("FLEET", FLEET.into()), ("START", start), ("REVISION", version(&page)), ("TOKEN", token)];
+        let saved = json!({"resourceTypes": [{"group": ""}], "clusters": ["east", MARK]});
+        let saved = json!({"apiVersion": "config.portolan.dev/v1alpha1", "kind": "Collection", "metadata": {"name": "saved"}, "spec": saved});
+        server.client().post("/apis/config.portolan.dev/v1alpha1/collections", &saved).ok();
+        eventually("the collection is served", || server.client().check(&format!("{COLLECTIONS}/saved")));
+        Self { dumps, values }
     }
+
+    pub(super) fn request(&self, client: &Client, method: &str, url: &str, body: Option<&str>) -> Request {
+        let url = self.values.iter().fold(url.to_owned(), |url, (name, value)| url.replace(name, value));
+        body.into_iter().fold(client.request(method, &url), |request, body| request.body("application/json", body))
+    }
+
+    fn send(&self, user: Option<&str>, method: &str, url: &str, body: Option<&str>) -> Response {
+        let root = self.dumps.server.client();
+        self.request(&user.map_or_else(|| root.without_token(), |user| root.with_token(user)), method, url, body).send()
+    }
+}
+
+pub(super) fn rows() -> impl Iterator<Item = &'static str> {
+    TABLE.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// Times and revisions differ from one server to the next, and a continue token has a revision in it.
+pub(super) fn told(answer: &Response) -> String {
+    static VARYING: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"\d{4}-\d\d-\d\dT[\d:.]+Z|\d{13,}|"continue":"[^"]+"|/marker-\d+"#).unwrap());
+    VARYING.replace_all(&(warnings(answer) + &answer.text()), "…").into_owned()
 }
 
 #[test]
@@ -122,9 +145,6 @@ fn nor_does_any_with_the_sql_engine() {
 fn walk_routes(engine: &str) {
     let folders = [Folder::create(), Folder::create()];
     let (marked, plain) = (start(true, engine, &folders[0]), start(false, engine, &folders[1]));
-    // Times and revisions differ from one server to the next, and a continue token has a revision in it.
-    let varying = Regex::new(r#"\d{4}-\d\d-\d\dT[\d:.]+Z|\d{13,}|"continue":"[^"]+"|/marker-\d+"#).unwrap();
-    let told = |answer: &Response| varying.replace_all(&(warnings(answer) + &answer.text()), "…").into_owned();
     let check = |row: &str| {
         let (parts, mut faults) = (Vec::from_iter(row.split_whitespace()), Vec::new());
         for (user, expected) in [None, Some("bob"), Some("ana")].into_iter().zip(&parts) {
@@ -137,9 +157,7 @@ fn walk_routes(engine: &str) {
         }
         faults
     };
-    let table = std::fs::read_to_string(TABLE).unwrap();
-    let rows = table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let (watches, others): (Vec<_>, Vec<_>) = rows.partition(|row| row.contains("watch"));
+    let (watches, others): (Vec<_>, Vec<_>) = rows().partition(|row| row.contains("watch"));
     let faults: Vec<_> = std::thread::scope(|threads| {
         let watches: Vec<_> = watches.into_iter().map(|row| threads.spawn(|| check(row))).collect();
         let faults: Vec<_> = others.into_iter().flat_map(check).collect();
@@ -157,7 +175,7 @@ fn walk_routes(engine: &str) {
         let path = format!("/apis/{}", text(&group["preferredVersion"]["groupVersion"]));
         for resource in each(&marked.dumps.server.client().get(&path).ok().json()["resources"], "/name") {
             let resource = resource.split('/').next().unwrap_or_default();
-            assert!(table.replace("FLEET", FLEET).contains(&format!("/{resource}")), "no row for {resource} in {path}");
+            assert!(TABLE.replace("FLEET", FLEET).contains(&format!("/{resource}")), "no row for {resource} in {path}");
         }
     }
 }

@@ -26,6 +26,8 @@ const DEFAULT_LIMIT: usize = 500;
 /// A page ends early, with a continue token, once it has taken this long or grown this large.
 const PAGE_TIME: Duration = Duration::from_secs(1);
 const PAGE_BYTES: usize = 4 << 20;
+/// A page that runs out of time ends at a multiple of this, and not at whichever entry it last passed over.
+const STRIDE: u64 = 256;
 
 pub(crate) async fn changes(api: &Arc<Api>, call: &Call) -> Result<Reply, ApiError> {
     call.require_read()?;
@@ -77,6 +79,7 @@ async fn add_owners(api: &Api, timeline: &mut Timeline) -> Result<(), ApiError> 
 }
 
 /// Where a page starts: below a revision, and at the time where the page before it ended.
+#[derive(Clone, Copy)]
 struct Place {
     end: Revision,
     time: Timestamp,
@@ -114,17 +117,15 @@ async fn list(
     let mut room = options.query.page.limit.map_or(default_limit, NonZeroUsize::get);
 
     let (mut cursor, began) = (Cursor::backward(first.end, since, before, room), Instant::now());
-    let (mut items, mut oldest) = (String::new(), first.time);
-    while !cursor.revisions.is_empty() && room > 0 && items.len() < PAGE_BYTES {
-        let mut entries = timeline.read(&*api.store, &mut cursor).await?;
-        if let Some(next) = entries.get(room) {
-            // The cursor is past the entries that do not fit, perhaps at its end.
-            cursor.revisions = Revision(0)..Revision(next.revision.0 + 1);
-            entries.truncate(room);
-        }
-        room -= entries.len();
-        for entry in entries {
-            oldest = entry.time;
+    let (mut items, mut reached) = (String::new(), first);
+    // The cursor also passes entries that the caller may not see, so it decides neither where a page ends nor whether
+    // there is another. A full page reads on to the next entry that could be told.
+    let next_end = 'page: loop {
+        for entry in timeline.read(&*api.store, &mut cursor).await? {
+            if room == 0 || items.len() >= PAGE_BYTES {
+                break 'page Some(Revision(entry.revision.0 + 1));
+            }
+            (room, reached) = (room - 1, Place { end: entry.revision, time: entry.time });
             match &mut histogram {
                 Some(histogram) => histogram.count(&entry),
                 None => items.extend([
@@ -133,12 +134,16 @@ async fn list(
                 ]),
             }
         }
-        if began.elapsed() >= PAGE_TIME {
-            break;
+        if cursor.revisions.is_empty() {
+            break None;
         }
-    }
+        let passed = cursor.revisions.end.0;
+        if began.elapsed() >= PAGE_TIME && first.end.0.saturating_sub(passed) >= STRIDE {
+            break Some(reached.end.min(Revision(passed.next_multiple_of(STRIDE))));
+        }
+    };
 
-    let next = (!cursor.revisions.is_empty()).then_some(Place { end: cursor.revisions.end, time: oldest });
+    let next = next_end.map(|end| Place { end, ..reached });
     let continue_token = next.as_ref().and_then(|next| options.continue_token(revision, &next.position()));
     let meta = ListMeta { revision: Some(revision), continue_token, remaining: None };
     let mut head = json!({"kind": "ChangeList", "apiVersion": QUERY_API_VERSION, "metadata": meta.to_json()});
