@@ -50,9 +50,6 @@ impl From<kube::Error> for Failure {
             // These can quote a credential plugin's output, or an object.
             kube::Error::Auth(_) => Self::other("the kubeconfig's credentials could not be obtained"),
             kube::Error::SerdeError(_) => Self::other("the answer is not what a Kubernetes API server gives"),
-            kube::Error::Service(cause) if cause.is::<kube::client::AuthError>() => {
-                Self::other("the kubeconfig's credentials could not be renewed")
-            }
             error => {
                 let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
                 Self::other(causes.last().unwrap_or(&error))

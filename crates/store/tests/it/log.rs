@@ -6,6 +6,7 @@ use portolan_model::{IngestRules, Revision};
 use portolan_store::Store;
 
 use crate::fixtures::*;
+use crate::pooler::on_each_direct_back_end;
 
 /// Makes random writes, and the same changes to a map. Each batch's history must be the map's.
 pub(crate) async fn check_random_writes(place: &Place, seed: u64) {
@@ -79,7 +80,7 @@ pub(crate) async fn check_random_writes(place: &Place, seed: u64) {
 #[test]
 fn the_log_has_the_state_before_and_after_each_random_write() {
     for seed in 1..=2 {
-        on_each_back_end(async |place| check_random_writes(&place, seed).await);
+        on_each_direct_back_end(async |place| check_random_writes(&place, seed).await);
     }
 }
 

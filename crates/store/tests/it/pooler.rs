@@ -1,4 +1,4 @@
-//! What is particular to PostgreSQL behind a pooler. The rest of the suite runs through one too.
+//! What is particular to PostgreSQL behind a pooler. Most of the suite runs through one too.
 
 use std::time::Duration;
 
@@ -10,6 +10,15 @@ use portolan_testkit::{DatabaseServer, Engine, Pooler, eventually};
 use crate::fixtures::*;
 
 const LIMITS: ClientSqlLimits = ClientSqlLimits { time: Duration::from_secs(60), rows: 20 };
+
+/// For a long test that uses a connection in no way that shorter ones do not.
+pub(crate) fn on_each_direct_back_end(test: impl AsyncFn(Place)) {
+    on_each_back_end(async |place| {
+        if !matches!(&place, Place::Server(_, url) if Pooler::shared().is_at(url)) {
+            test(place).await;
+        }
+    });
+}
 
 #[tokio::test]
 #[ignore = "needs database servers"]
@@ -78,8 +87,13 @@ async fn statements_are_prepared_only_on_a_direct_connection() {
 
 #[tokio::test]
 #[ignore = "needs database servers"]
-async fn statement_mode_is_refused_at_the_start() {
-    let server = DatabaseServer::shared(Engine::Postgres);
+async fn session_mode_works_and_statement_mode_is_refused_at_the_start() {
+    let (server, maps) = (DatabaseServer::shared(Engine::Postgres), Kind::new("east", "ConfigMap"));
+    let pooler = Pooler::start(server, "pool_mode = session");
+    let store = portolan_store::open(&pooler.url(&server.create_database())).await.unwrap();
+    commit(&*store, maps.declare().into_iter().chain([maps.put("a/x", "1")])).await;
+    assert_eq!(objects(&*store).await.len(), 1);
+
     let pooler = Pooler::start(server, "pool_mode = statement");
     let refusal = portolan_store::open(&pooler.url(&server.create_database())).await.err().unwrap().to_string();
     assert!(refusal.contains("pool_mode to transaction"), "{refusal}");

@@ -9,6 +9,7 @@ use portolan_store::{LogEntry, LogScan, Marks, Sought, Store, StoreError, Write}
 use serde_json::json;
 
 use crate::fixtures::*;
+use crate::pooler::on_each_direct_back_end;
 
 #[derive(Debug, Default, Clone)]
 struct Wanted {
@@ -53,7 +54,7 @@ pub(crate) async fn scan_all(store: &dyn Store, mut scan: LogScan) -> Vec<LogEnt
 
 #[test]
 fn every_way_through_the_log_finds_what_reading_all_of_it_does() {
-    on_each_back_end(async |place| {
+    on_each_direct_back_end(async |place| {
         let (store, mut random) = (&*place.open().await, fastrand::Rng::with_seed(1));
         let kinds = [Kind::new("east", "Pod"), Kind::new("east", "ConfigMap"), Kind::new("west", "Pod")];
         let start = commit(store, kinds.iter().flat_map(Kind::declare)).await.revision;

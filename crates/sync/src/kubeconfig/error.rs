@@ -47,7 +47,7 @@ pub(crate) enum CredentialError {
         "this machine trusts no certificate authority; install its ca-certificates, or name the server's authority"
     )]
     NoSystemAuthorities,
-    #[error("the server asks for credentials (401), and none are sent to an http:// address; use its https:// one")]
+    #[error("the server asks for credentials, and none are sent to an http:// address; use its https:// one")]
     Cleartext,
     #[error("the {0:?} auth-provider has left kubectl too; replace it by an exec plugin")]
     RetiredProvider(String),
@@ -77,7 +77,7 @@ pub(crate) enum IdentityProblem {
     UnusualRsa,
     #[error("the client certificate's key is for {0}; have it issued again for RSA, P-256, P-384, P-521 or Ed25519")]
     Algorithm(String),
-    #[error("the server rejected the credentials (401): the client certificate expired at {0}; have it issued again")]
+    #[error("the server rejected the credentials: the client certificate expired at {0}; have it issued again")]
     Expired(Timestamp),
 }
 

@@ -54,4 +54,8 @@ impl Pooler {
     pub fn url(&self, url: &str) -> String {
         url.replacen(&self.server_address, &self.port.address(), 1)
     }
+
+    pub fn is_at(&self, url: &str) -> bool {
+        url.contains(&format!("@{}/", self.port.address()))
+    }
 }
