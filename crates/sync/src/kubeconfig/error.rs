@@ -93,8 +93,8 @@ pub(crate) enum ProviderProblem {
     Refused(String),
     #[error("got no ID token from its issuer; log in again, with the scope openid")]
     NoIdToken,
-    #[error("was stopped while it got a new token")]
-    Interrupted,
+    #[error("cannot be started: {0}")]
+    Start(io::Error),
 }
 
 #[derive(Debug, thiserror::Error)]

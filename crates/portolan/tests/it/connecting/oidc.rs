@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::net::TcpStream;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -16,6 +17,9 @@ use crate::pedia_clusters::{CLUSTERS, base64, pedia_cluster, portolan};
 
 /// Portolan refreshes a token that has less than 30 seconds left.
 const SHORT_LIFE: i64 = 32;
+
+/// While a test holds it, the user `slow` has spent a token and waits for the next.
+static SLOW_ANSWER: Mutex<()> = Mutex::new(());
 
 #[derive(Default, Clone, Copy)]
 struct Login {
@@ -50,6 +54,8 @@ impl Issuer {
                     login.refreshes += 1;
                     let (expiry, next) = (now() + SHORT_LIFE, format!("{user}.{}", login.refreshes));
                     let claims = json!({"iss": url, "aud": "cli", "exp": expiry, "sub": user, "jti": login.refreshes, "groups": ["system:masters"]});
+                    drop(logins);
+                    let _turn = (user == "slow").then(|| SLOW_ANSWER.lock());
                     let id_token = key.sign(json!({"alg": "RS256", "kid": "only"}), &claims);
                     json!({"access_token": "a", "token_type": "Bearer", "id_token": id_token, "refresh_token": next})
                 }
@@ -161,4 +167,20 @@ fn a_refused_token_is_explained_and_a_new_login_needs_no_restart() {
     assert!(said.contains("log in again") && !said.contains("hunter2"), "{said}");
     folder.write("config", kubeconfig(&[context("east", "cai.0")]));
     wait_for_copy(&server, "east", super::SYSTEM_NAMESPACE);
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_stop_during_a_refresh_does_not_lose_the_new_token() {
+    let (folder, delay) = (Folder::create(), SLOW_ANSWER.lock());
+    let file = folder.write("config", kubeconfig(&[context("east", "slow.0")]));
+    let mut server = serve(&file, &[]);
+    eventually("the token is spent", || lab().issuer.login("slow").refreshes == 1);
+    let address = server.url().replace("https://", "");
+    std::thread::scope(|scope| {
+        scope.spawn(|| server.stop());
+        eventually("it no longer listens", || TcpStream::connect(&address).is_err());
+        drop(delay);
+    });
+    assert!(fs::read_to_string(&file).unwrap().contains("slow.1"));
 }

@@ -60,9 +60,14 @@ impl Tokens {
 
 /// An ID token for `user`, and when to ask again.
 pub(super) async fn id_token(files: &Arc<Files>, user: &str) -> Result<(String, Timestamp), CredentialError> {
-    // In a task of its own: a caller that gives up must not lose a token that the issuer has already replaced.
-    let task = tokio::spawn(refresh_if_due(Arc::clone(files), user.to_owned()));
-    task.await.unwrap_or(Err(ProviderProblem::Interrupted.into()))
+    let (files, user) = (Arc::clone(files), user.to_owned());
+    // A token that the issuer has already replaced must be saved even if the caller gives up, or the process is told to
+    // stop. A runtime that shuts down drops its tasks, but waits for its blocking work.
+    blocking(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        runtime.map_err(ProviderProblem::Start)?.block_on(refresh_if_due(files, user))
+    })
+    .await
 }
 
 async fn refresh_if_due(files: Arc<Files>, user: String) -> Result<(String, Timestamp), CredentialError> {
