@@ -18,9 +18,9 @@ impl fmt::Display for Revision {
 /// How a change was learnt, which says how far its time can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
-    /// The first list of a type: the object was there already.
+    /// The first list of a type, or its removal from the copy: nothing happened to the object itself.
     Baseline,
-    /// A later list, or a removal on our side: it happened at some time since the last contact.
+    /// A later list: it happened at some time since the last contact.
     Relist,
     Watch,
 }

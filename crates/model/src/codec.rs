@@ -86,7 +86,9 @@ fn decompress_with(
     packed: &[u8],
     decompress: impl FnOnce(&mut DCtx<'static>, &mut Vec<u8>) -> SafeResult,
 ) -> Result<String, CodecError> {
-    let mut body = Vec::with_capacity(Codec::body_length(packed).ok_or(CodecError("its header is damaged"))?);
+    let mut body = Vec::new();
+    let reserved = Codec::body_length(packed).and_then(|length| body.try_reserve_exact(length).ok());
+    reserved.ok_or(CodecError("its header is damaged"))?;
     DECOMPRESSOR
         .with_borrow_mut(|context| decompress(context, &mut body))
         .map_err(|code| CodecError(zstd_safe::get_error_name(code)))?;

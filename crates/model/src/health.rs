@@ -83,6 +83,15 @@ pub enum TypeState {
     Failing {
         reason: String,
     },
+    /// Stored, but no longer among the types to sync.
+    Detached,
+}
+
+impl TypeState {
+    /// Whether changes are arriving, in some namespaces at least.
+    pub fn is_watched(&self) -> bool {
+        matches!(self, Self::Synced | Self::Partial { .. })
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -91,7 +100,7 @@ pub struct TypeStatus {
     pub state: TypeState,
     /// When `state` last changed.
     pub since: Timestamp,
-    /// Objects that could not be stored, and why.
+    /// Objects that could not be stored, or whose stored body is damaged, and why.
     pub skipped: BTreeMap<ObjectKey, String>,
 }
 

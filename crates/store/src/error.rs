@@ -17,7 +17,10 @@ pub enum StoreError {
     Open { place: String, cause: String },
     #[error("another Portolan process is using {0}; stop it, or give this one its own --data-dir")]
     Locked(PathBuf),
-    #[error("{0} is neither empty nor Portolan's, and was left as it is; choose another --storage or --data-dir")]
+    #[error(
+        "{0} is neither empty nor Portolan's, and was left as it is; choose another --storage or --data-dir or, if it \
+         was a store and is damaged, restore a backup"
+    )]
     Foreign(String),
     #[error(
         "{0} holds Clusterpedia's tables, which were left as they are; create an empty database beside it and \
@@ -33,8 +36,13 @@ pub enum StoreError {
     RevisionGone(Revision),
     #[error("a long read by another program keeps SQLite's write-ahead log from being emptied; end that read")]
     LogPinned,
-    #[error("the store is damaged: {0}; restore a backup, or remove it and sync again")]
+    #[error(
+        "the store is damaged: {0}; stop Portolan and restore a backup, or start it with an empty --data-dir or \
+         database, which syncs the objects again but has none of the history or of your own resources"
+    )]
     Damaged(String),
+    #[error("the database has lost commits that this process saw, as after a restore or a failover")]
+    WentBack,
     /// A client's own mistake. It may quote their SQL, or a row.
     #[error("the SQL was refused: {0}")]
     ClientSql(String),

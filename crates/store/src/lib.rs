@@ -16,6 +16,7 @@ mod search;
 mod shared;
 mod sql;
 mod tail;
+mod upkeep;
 mod write;
 mod writer;
 
@@ -23,7 +24,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use portolan_model::{Change, Commit, IngestRules, Revision};
+use portolan_model::{Change, Commit, IngestRules, ObjectKey, Partition, Revision};
 use tokio::sync::mpsc;
 
 pub use client_sql::{ClientSql, ClientSqlLimits, Fragment};
@@ -31,20 +32,28 @@ pub use control::{ControlChange, ControlObject, ControlStore};
 pub use error::StoreError;
 pub use marks::Marks;
 pub use past::{LogExtent, LogPoint, Sought, Superseded, Tenure};
-pub use records::{ClusterRecord, Retention, StoreSize, StoredCluster, StoredType, UnwatchedPeriod};
+pub use records::{
+    Checkpoint, ClusterRecord, GapKind, Retention, StoreSize, StoredCluster, StoredType, StoredVersion, TypeGap,
+    UnwatchedPeriod,
+};
 pub use registry::{open, open_with_search};
 pub use scan::{LogEntry, LogPage, LogScan};
 pub use search::SqlSearch;
 pub use shared::{Bid, Document, Grant, Position, Role, Roster, SharedStore, Standing, Step};
+pub use sql::is_stand_in;
 pub use write::Write;
 pub use writer::{Writer, WriterStatistics, WriterStopped};
 
 type Result<T, E = StoreError> = std::result::Result<T, E>;
 
+/// Marks what every read gives in place of a body that fails its checksum. See [`is_stand_in`].
+pub const DAMAGED_ANNOTATION: &str = "portolan.dev/damaged";
+
 #[async_trait]
 pub trait Store: Send + Sync {
     /// Applies the writes in order, with their log entries, all together or not at all.
     /// Committing the same batch again changes no object. No object's content can make it fail.
+    /// Fails with [`StoreError::WentBack`] if the store has lost an earlier commit.
     async fn commit(&self, batch: Arc<[Write]>) -> Result<Commit, StoreError>;
 
     /// Sends every type and object of one consistent snapshot, as commits that would create them. At least
@@ -53,6 +62,16 @@ pub trait Store: Send + Sync {
 
     /// Every cluster with its types and checkpoints, in order of name.
     async fn clusters(&self) -> Result<Vec<StoredCluster>, StoreError>;
+
+    /// Of a partition's objects in one namespace, or (`""`) in all, in any order.
+    async fn versions(&self, partition: Arc<Partition>, namespace: String) -> Result<Vec<StoredVersion>, StoreError>;
+
+    /// Checks the next few stored bodies, and gives a checksum to those that an earlier format stored without one.
+    /// `after` is zero, or what the last call returned. Returns `None` when all have been checked.
+    async fn verify(&self, after: i64) -> Result<Option<i64>, StoreError>;
+
+    /// The objects that any read has found damaged since the last call. Putting one again mends it.
+    fn take_damaged(&self) -> Vec<(Arc<Partition>, ObjectKey)>;
 
     /// The next few log entries after `after`, oldest first; none when there are no more.
     /// Fails with [`StoreError::RevisionGone`] when entries may be missing or `after` was never issued.

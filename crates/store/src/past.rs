@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use portolan_model::{ClusterName, ObjectKey, Partition, ResourceType, Revision};
 
-use crate::{Marks, UnwatchedPeriod};
+use crate::{Marks, TypeGap, UnwatchedPeriod};
 
 /// What the log can speak for.
 #[derive(Debug, Clone, Default)]
@@ -16,6 +16,7 @@ pub struct LogExtent {
     /// By cluster, and then oldest first.
     pub tenures: Vec<Tenure>,
     pub unwatched: Vec<(ClusterName, UnwatchedPeriod)>,
+    pub type_gaps: Vec<TypeGap>,
 }
 
 /// One stay of a cluster in the fleet. A name that is forgotten and used again has several.

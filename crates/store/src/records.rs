@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
-use portolan_model::{ClusterName, ClusterOrigin, Partition, Pruning, ResourceType, SourceVersion};
+use portolan_model::{
+    ClusterName, ClusterOrigin, GroupResource, ObjectKey, Partition, Pruning, ResourceType, Revision, SourceVersion,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ClusterRecord {
@@ -49,6 +51,37 @@ pub struct UnwatchedPeriod {
     pub reason: String,
 }
 
+/// A time in which one type's changes were not seen as they happened.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TypeGap {
+    pub cluster: ClusterName,
+    pub resource: GroupResource,
+    pub namespaced: bool,
+    pub from: Timestamp,
+    /// `None` while it lasts.
+    pub until: Option<Timestamp>,
+    pub kind: GapKind,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum GapKind {
+    Unwatched,
+    /// It was watched in some namespaces only.
+    Partial,
+    Detached,
+    /// It ended with the type's removal from the copy.
+    Removed,
+}
+
+/// Where a watch resumes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Checkpoint {
+    pub version: SourceVersion,
+    /// The sync's own text, about some objects as they were at that version.
+    pub witnesses: Option<String>,
+}
+
 #[derive(Debug, Clone)]
 pub struct StoredCluster {
     pub record: ClusterRecord,
@@ -63,8 +96,18 @@ pub struct StoredType {
     pub pruning: Pruning,
     /// Whether a list of it has ever been completed.
     pub has_baseline: bool,
-    /// Where each watch resumes, by namespace. `""` is the watch of all namespaces.
-    pub checkpoints: BTreeMap<String, SourceVersion>,
+    pub is_detached: bool,
+    /// By namespace. `""` is the watch of all namespaces.
+    pub checkpoints: BTreeMap<String, Checkpoint>,
+}
+
+/// Which state of an object is stored.
+#[derive(Debug, Clone)]
+pub struct StoredVersion {
+    pub key: ObjectKey,
+    pub version: SourceVersion,
+    /// When it was stored.
+    pub revision: Revision,
 }
 
 /// The log keeps entries until either limit is reached.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use portolan_model::{ClusterName, Commit, Revision};
+use portolan_model::{ClusterName, Commit, Partition, Revision};
 
 use crate::{ClusterRecord, StoreError, Write};
 
@@ -27,6 +27,9 @@ pub struct Position {
     pub(crate) type_changes: i64,
     /// When the clusters or their labels last changed.
     pub(crate) labelled_at: Revision,
+    /// The last entry by `revision`, and its time. A database that went back issues that revision at another time.
+    pub(crate) last_entry: Option<(Revision, i64)>,
+    pub(crate) control_revision: Revision,
 }
 
 pub struct Step {
@@ -96,12 +99,13 @@ pub trait SharedStore: Send + Sync {
     async fn position(&self) -> Result<Position, StoreError>;
 
     /// The next part of what any process has committed since `from`.
-    /// Fails with [`StoreError::RevisionGone`] when the log does not lead on from there.
+    /// Fails with [`StoreError::RevisionGone`] or [`StoreError::WentBack`] when the log does not lead on from there.
     async fn follow(&self, from: Position, with_objects: bool) -> Result<Step, StoreError>;
 
     /// As [`Store::commit`](crate::Store::commit), but leaves out the writes to leased clusters that this process does
     /// not hold, judged in the same transaction. Any process may forget a cluster that no live one holds.
-    async fn commit_fenced(&self, batch: Arc<[Write]>) -> Result<Step, StoreError>;
+    /// Fails with [`StoreError::WentBack`], and commits nothing, unless the store still has all that led to `seen`.
+    async fn commit_fenced(&self, seen: Position, batch: Arc<[Write]>) -> Result<Step, StoreError>;
 
     /// Renews this process's leases, and moves it towards its fair share of the clusters.
     async fn bid(&self, bid: Bid) -> Result<Grant, StoreError>;
@@ -111,6 +115,8 @@ pub trait SharedStore: Send + Sync {
 
     /// Has only the health reports later than `reported`, which is zero or from an earlier roster.
     async fn roster(&self, reported: i64) -> Result<Roster, StoreError>;
+
+    async fn detached_types(&self) -> Result<Vec<Partition>, StoreError>;
 
     /// Leaves word for the cluster's holder, who finds it in a [`Grant`].
     async fn ask_for_resync(&self, cluster: ClusterName) -> Result<(), StoreError>;

@@ -24,13 +24,11 @@ pub(crate) enum Committed {
     /// Nothing else has happened since the follower's last.
     Next(Commit, Option<Position>),
     InTheLog(Commit),
-    /// The store has lost commits that the follower saw.
-    AfterLoss(Commit),
 }
 
 impl Committed {
     pub(crate) fn commit(&self) -> &Commit {
-        let (Self::Next(commit, _) | Self::InTheLog(commit) | Self::AfterLoss(commit)) = self;
+        let (Self::Next(commit, _) | Self::InTheLog(commit)) = self;
         commit
     }
 }
@@ -75,12 +73,9 @@ impl Tail {
         let Some((shared, seen)) = self.store.shared().zip(self.position) else {
             return Ok(Committed::Next(self.store.commit(batch).await?, None));
         };
-        let Step { from, to, commit, .. } = shared.commit_fenced(batch).await?;
-        Ok(match from {
-            _ if from.revision < seen.revision => Committed::AfterLoss(commit),
-            _ if from == seen && to.labelled_at == seen.labelled_at => Committed::Next(commit, Some(to)),
-            _ => Committed::InTheLog(commit),
-        })
+        let Step { from, to, commit, .. } = shared.commit_fenced(seen, batch).await?;
+        let is_next = from == seen && to.labelled_at == seen.labelled_at;
+        Ok(if is_next { Committed::Next(commit, Some(to)) } else { Committed::InTheLog(commit) })
     }
 
     /// Takes the next step along the log, and returns whether there are more.

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use portolan_model::{ClusterName, Object, ObjectKey, Origin, Partition, Pruning, ResourceType, SourceVersion};
+use jiff::Timestamp;
+use portolan_model::{ClusterName, Object, ObjectKey, Origin, Partition, Pruning, ResourceType};
 
-use crate::{ClusterRecord, UnwatchedPeriod};
+use crate::{Checkpoint, ClusterRecord, UnwatchedPeriod};
 
 /// A write to a cluster that is not saved, or to a partition that is not declared, is ignored: it was on
 /// its way when they were removed.
@@ -22,7 +23,18 @@ pub enum Write {
         cluster: ClusterName,
         period: UnwatchedPeriod,
     },
-    /// Drops the cluster's types and its record. With `purge`, its log entries go as soon as watches allow.
+    /// The type is not watched from this time on, or (`is_partial`) only in some namespaces. A gap that is open goes on.
+    OpenGap {
+        partition: Arc<Partition>,
+        from: Timestamp,
+        is_partial: bool,
+        reason: String,
+    },
+    CloseGap {
+        partition: Arc<Partition>,
+    },
+    /// Drops the cluster's types and its record. With `purge`, its log entries go as soon as watches allow, even if
+    /// it was forgotten before.
     ForgetCluster {
         cluster: ClusterName,
         purge: bool,
@@ -33,9 +45,18 @@ pub enum Write {
         resource_type: Arc<ResourceType>,
         pruning: Pruning,
     },
-    /// Deletes a partition's objects, its checkpoints and its declaration.
+    /// Keeps a type's objects and clears its checkpoints. It is detached until it is declared again, or forgotten.
+    DetachType {
+        partition: Arc<Partition>,
+    },
+    /// Deletes a partition's objects, its checkpoints and its declaration. In a timeline that is one line.
     DropType {
         partition: Arc<Partition>,
+    },
+    /// Drops a type only if it is detached, so any process may ask. `purge` is as for a cluster.
+    ForgetType {
+        partition: Arc<Partition>,
+        purge: bool,
     },
     /// Does nothing when the stored body is the same. Versions are never compared.
     Put {
@@ -58,7 +79,7 @@ pub enum Write {
     Checkpoint {
         partition: Arc<Partition>,
         namespace: String,
-        version: Option<SourceVersion>,
+        checkpoint: Option<Checkpoint>,
     },
 }
 
@@ -70,7 +91,11 @@ impl Write {
             | Self::RecordUnwatched { cluster, .. }
             | Self::ForgetCluster { cluster, .. } => cluster,
             Self::DeclareType { partition, .. }
+            | Self::OpenGap { partition, .. }
+            | Self::CloseGap { partition }
+            | Self::DetachType { partition }
             | Self::DropType { partition }
+            | Self::ForgetType { partition, .. }
             | Self::Put { partition, .. }
             | Self::Delete { partition, .. }
             | Self::Sweep { partition, .. }

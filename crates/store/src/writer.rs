@@ -1,16 +1,15 @@
-//! The one queue into a store: it batches writes, retries failed commits, and enforces retention.
+//! The one queue into a store: it batches writes, retries failed commits, and runs the upkeep.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use parking_lot::Mutex;
 use portolan_model::{Commit, FleetStatus, Revision};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
 use tracing::{info, warn};
 
 use crate::tail::{Committed, Tail};
-use crate::{Retention, Role, Store, StoreError, Write};
+use crate::{Retention, Role, Store, StoreError, Write, upkeep};
 
 /// Past this, senders wait: a slow store slows the sync.
 const QUEUE_BYTES: usize = 12 << 20;
@@ -22,7 +21,6 @@ const BURST: u32 = 10;
 /// More than this at once is a list, which need not wait for company.
 const TRICKLE_BYTES: usize = 128 << 10;
 const LONGEST_RETRY: Duration = Duration::from_secs(5);
-const PRUNE_EVERY: Duration = Duration::from_secs(60);
 /// How soon another process's commit is noticed.
 const FOLLOW_EVERY: Duration = Duration::from_millis(100);
 const SHORTEST_RETRY: Duration = Duration::from_millis(50);
@@ -83,7 +81,8 @@ impl Writer {
         tokio::spawn(async move {
             tokio::select! {
                 _ = committer.run(groups) => {}
-                () = enforce(&*store, retention), if role != Role::Api => {}
+                () = upkeep::enforce(&*store, retention), if role != Role::Api => {}
+                () = upkeep::verify(&*store), if role != Role::Api => {}
             }
         });
         Ok(Self { queue, room: Arc::new(Semaphore::new(QUEUE_BYTES)), failure, statistics })
@@ -93,6 +92,13 @@ impl Writer {
     /// When cancelled, it has queued nothing.
     pub async fn send(&self, writes: Vec<Write>) -> Result<(), WriterStopped> {
         self.enqueue(writes, None).await
+    }
+
+    /// As [`Writer::send`], with no wait for room. It is for a small and rare write.
+    pub fn note(&self, write: Write) {
+        if let Ok(room) = Arc::clone(&self.room).try_acquire_many_owned(0) {
+            _ = self.queue.send(Group { writes: vec![write], room, done: None });
+        }
     }
 
     /// As [`Writer::send`], and waits until these and all earlier writes can be read, at the revision returned.
@@ -163,12 +169,11 @@ impl Committer {
                 room.merge(next.room);
                 waiting.extend(next.done);
             }
-            let committed = self.commit(writes.into()).await;
+            let committed = self.commit(writes.into()).await?;
             let revision = committed.commit().revision;
             match committed {
                 Committed::Next(commit, to) => self.tail.hand_over(commit, to).await.map_err(|_| WriterStopped)?,
                 Committed::InTheLog(_) => while self.follow().await? && !self.tail.has_reached(revision) {},
-                Committed::AfterLoss(_) => return Err(WriterStopped),
             }
             for done in waiting {
                 _ = done.send(revision);
@@ -176,7 +181,7 @@ impl Committer {
         }
     }
 
-    async fn commit(&self, batch: Arc<[Write]>) -> Committed {
+    async fn commit(&self, batch: Arc<[Write]>) -> Result<Committed, WriterStopped> {
         let mut delay = SHORTEST_RETRY;
         loop {
             let started = Instant::now();
@@ -187,9 +192,9 @@ impl Committer {
                     statistics.commits += 1;
                     statistics.updates += committed.commit().updates.len() as u64;
                     statistics.commit_time += started.elapsed();
-                    return committed;
+                    return Ok(committed);
                 }
-                Err(error) => self.back_off(error, &mut delay).await,
+                Err(error) => self.back_off(error, &mut delay).await?,
             }
         }
     }
@@ -203,8 +208,7 @@ impl Committer {
                     self.note_success();
                     return Ok(has_more);
                 }
-                Err(StoreError::RevisionGone(_)) => return Err(WriterStopped),
-                Err(error) => self.back_off(error, &mut delay).await,
+                Err(error) => self.back_off(error, &mut delay).await?,
             }
         }
     }
@@ -215,26 +219,22 @@ impl Committer {
         }
     }
 
-    async fn back_off(&self, error: StoreError, delay: &mut Duration) {
+    /// Fails if no retry can help.
+    async fn back_off(&self, error: StoreError, delay: &mut Duration) -> Result<(), WriterStopped> {
+        match error {
+            StoreError::RevisionGone(_) => return Err(WriterStopped),
+            StoreError::WentBack => {
+                warn!("{error}");
+                return Err(WriterStopped);
+            }
+            _ => {}
+        }
         self.statistics.lock().failures += 1;
         if self.report.send_replace(Some(error.to_string())).is_none() {
             warn!("sync is paused, and will catch up: {error}");
         }
         tokio::time::sleep(*delay).await;
         *delay = (*delay * 2).min(LONGEST_RETRY);
-    }
-}
-
-async fn enforce(store: &dyn Store, retention: Retention) {
-    loop {
-        let pause = match store.prune(retention, Timestamp::now()).await {
-            Ok(0) => PRUNE_EVERY,
-            Ok(_) => Duration::from_millis(10),
-            Err(error) => {
-                warn!("old history could not be removed: {error}");
-                PRUNE_EVERY
-            }
-        };
-        tokio::time::sleep(pause).await;
+        Ok(())
     }
 }

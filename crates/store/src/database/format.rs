@@ -20,7 +20,8 @@ pub(super) fn stored(database: &dyn Connection, place: String, supported: usize)
     }
     // MySQL has the table but no row when a first migration was cut short.
     let found = database.first("SELECT format FROM portolan", &[], |row| row.get::<i64>(0));
-    match found.map_err(|_| StoreError::Foreign(place))?.unwrap_or(0) as usize {
+    let refusal = |error| if matches!(error, StoreError::Damaged(_)) { error } else { StoreError::Foreign(place) };
+    match found.map_err(refusal)?.unwrap_or(0) as usize {
         found if found > supported && found - supported > overlap(database)? => {
             Err(StoreError::TooNew { found: found as u32, supported: supported as u32 })
         }
@@ -41,17 +42,26 @@ pub(crate) fn migrate(backend: &dyn Backend, database: &dyn Connection) -> Resul
     let migrations = backend.migrations();
     database.migrating(&mut || {
         let format = stored(database, backend.place(), migrations.len())?;
-        migrations[format..].iter().try_for_each(|migration| database.execute_script(migration))?;
-        if format == 0 {
-            let (clock, mut hash_key) = (Timestamp::now().as_microsecond(), [0; 32]);
-            SystemRandom::new().fill(&mut hash_key).map_err(|_| StoreError::Database("no random numbers".into()))?;
-            let insert = "INSERT INTO portolan (format, revision, log_floor, resume_floor, log_bytes, hash_key)
-                          VALUES (0, ?1, ?1, 0, 0, ?2)";
-            database.execute(insert, &values![clock, &hash_key[..]])?;
-            database.execute("INSERT INTO control_revisions VALUES (?1, ?1)", &values![clock])?;
+        for (index, migration) in migrations.iter().enumerate().skip(format) {
+            database.execute_script(migration)?;
+            // On a server, later migrations update the row. On SQLite they would take it for an old store's.
+            let is_due = if database.dialect() == Dialect::Sqlite { index + 1 == migrations.len() } else { index == 0 };
+            if format == 0 && is_due {
+                add_first_rows(database)?;
+            }
         }
         database
             .execute("UPDATE portolan SET format = ?1 WHERE format < ?1", &values![migrations.len() as i64])
             .map(drop)
     })
+}
+
+fn add_first_rows(database: &dyn Connection) -> Result<()> {
+    let (clock, mut hash_key) = (Timestamp::now().as_microsecond(), [0; 32]);
+    SystemRandom::new().fill(&mut hash_key).map_err(|_| StoreError::Database("no random numbers".into()))?;
+    database.execute("DELETE FROM control_revisions", &[])?;
+    database.execute("INSERT INTO control_revisions VALUES (?1, ?1)", &values![clock])?;
+    let insert = "INSERT INTO portolan (format, revision, log_floor, resume_floor, log_bytes, hash_key)
+                  VALUES (1, ?1, ?1, 0, 0, ?2)";
+    database.execute(insert, &values![clock, &hash_key[..]]).map(drop)
 }

@@ -15,7 +15,7 @@ use super::{Outcome, Searching, dialect};
 use crate::database::Row;
 use crate::error::damaged;
 use crate::sql::partitions::object_key_from;
-use crate::sql::resources::{body_column, body_from};
+use crate::sql::resources::{body_column, read_body};
 
 pub(super) const BODIES_AT_ONCE: usize = 128;
 pub(super) const MOST_KEYS_AT_ONCE: usize = 10_000;
@@ -160,7 +160,10 @@ impl Searching<'_, '_> {
         ids.resize(ids.len().next_power_of_two(), last);
         let select = format!("SELECT id, revision, {} FROM resources WHERE id IN ({{}})", body_column(self.dialect));
         let statement = Sql::of(&select, [Sql::list(ids.into_iter().map(Sql::number))]);
-        let read = |row: Row<'_>| Ok((row.get(0)?, (row.get(1)?, body_from(self.dialect, row, 2)?)));
+        let read = |row: Row<'_>| {
+            let id = row.get(0)?;
+            Ok((id, (row.get(1)?, self.tables.text_of(id, read_body(self.dialect, row.from(2))?)?)))
+        };
         Ok(self.rows(&statement, read)?.into_iter().collect())
     }
 

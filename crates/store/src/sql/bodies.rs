@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use portolan_model::{Codec, GroupResource, Revision};
 
-use super::resources::{body_column, body_from};
+use super::checksum;
+use super::resources::{Body, body_column, read_body};
 use crate::Result;
 use crate::database::{Connection, Dialect, Row, values};
 use crate::error::damaged;
@@ -22,6 +23,7 @@ pub(super) enum Unpacked {
     Whole(String),
     /// From the state after the entry.
     Difference(Vec<u8>),
+    Damaged,
 }
 
 /// The `codec`, `dictionary_id` and `previous` columns of a log entry.
@@ -36,7 +38,8 @@ impl Packed {
     pub(super) fn difference(revision: Revision, previous: &str, next: &str) -> Option<Self> {
         // Counting an object's updates would take a read, and objects that change in turn would defeat a plain remainder.
         let is_whole = FixedState::default().hash_one(revision).is_multiple_of(WHOLE_EVERY);
-        (!is_whole).then(|| Self { codec: DIFFERENCE, dictionary_id: None, bytes: Codec::difference(previous, next) })
+        let bytes = || checksum::add_to(Codec::difference(previous, next), previous);
+        (!is_whole).then(|| Self { codec: DIFFERENCE, dictionary_id: None, bytes: bytes() })
     }
 
     /// From a row's first three columns.
@@ -72,7 +75,8 @@ impl Bodies {
         dictionary_id: Option<i64>,
         body: &str,
     ) -> Result<Packed> {
-        Ok(Packed { codec: ZSTD, dictionary_id, bytes: self.codec(database, dictionary_id)?.compress(body) })
+        let bytes = checksum::add_to(self.codec(database, dictionary_id)?.compress(body), body);
+        Ok(Packed { codec: ZSTD, dictionary_id, bytes })
     }
 
     /// Call it at the start of a write. On a database server, another process may have replaced a dictionary.
@@ -96,7 +100,10 @@ impl Bodies {
 
     pub(super) fn unpack(&mut self, database: &dyn Connection, packed: Packed) -> Result<Unpacked> {
         match packed.codec {
-            ZSTD => Ok(Unpacked::Whole(self.codec(database, packed.dictionary_id)?.decompress(&packed.bytes)?)),
+            ZSTD => {
+                let body = self.codec(database, packed.dictionary_id)?.decompress(&packed.bytes);
+                Ok(body.map_or(Unpacked::Damaged, Unpacked::Whole))
+            }
             DIFFERENCE => Ok(Unpacked::Difference(packed.bytes.into())),
             other => Err(damaged(format!("a log entry has the codec {other}"))),
         }
@@ -171,9 +178,12 @@ fn samples(database: &dyn Connection, resource: &GroupResource) -> Result<Vec<St
     let select = format!("SELECT {} FROM resources WHERE id = ?1", body_column(database.dialect()));
     let (mut samples, mut bytes) = (Vec::new(), 0);
     for id in ids {
-        let body = database.one(&select, &values![id], |row| body_from(database.dialect(), row, 0))?;
-        bytes += body.len();
-        samples.push(body);
+        if let Body::Whole { text, .. } =
+            database.one(&select, &values![id], |row| read_body(database.dialect(), row))?
+        {
+            bytes += text.len();
+            samples.push(text);
+        }
         if bytes >= 4 * Codec::SAMPLE_BYTES {
             break;
         }

@@ -1,14 +1,14 @@
 //! The `clusters`, `former_clusters` and `unwatched_periods` tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use portolan_model::{ClusterName, ClusterOrigin, SourceVersion};
 
-use super::partitions;
+use super::{partitions, type_gaps};
 use crate::database::{Connection, Row, Table, values};
 use crate::error::damaged;
-use crate::{ClusterRecord, Result, StoredCluster, UnwatchedPeriod};
+use crate::{Checkpoint, ClusterRecord, Result, StoredCluster, UnwatchedPeriod};
 
 const PERIODS: Table =
     Table { name: "unwatched_periods", columns: &["cluster", "from_time", "until_time", "reason"], key: 2 };
@@ -74,13 +74,16 @@ pub(super) fn read_all(database: &dyn Connection) -> Result<Vec<StoredCluster>> 
         }
         Ok(())
     })?;
-    let mut checkpoints: BTreeMap<i64, BTreeMap<String, SourceVersion>> = BTreeMap::new();
-    database.each("SELECT partition_id, namespace, source_version FROM checkpoints", &[], |row| {
-        checkpoints.entry(row.get(0)?).or_default().insert(row.get(1)?, SourceVersion(row.text(2)?.into()));
+    let mut checkpoints: BTreeMap<i64, BTreeMap<String, Checkpoint>> = BTreeMap::new();
+    database.each("SELECT partition_id, namespace, source_version, witnesses FROM checkpoints", &[], |row| {
+        let checkpoint = Checkpoint { version: SourceVersion(row.text(2)?.into()), witnesses: row.get(3)? };
+        checkpoints.entry(row.get(0)?).or_default().insert(row.get(1)?, checkpoint);
         Ok(())
     })?;
+    let detached = BTreeSet::from_iter(type_gaps::detached(database)?);
     for mut row in partitions::read_all(database)?.into_iter().filter(|row| !row.dropped) {
         row.stored.checkpoints = checkpoints.remove(&row.id).unwrap_or_default();
+        row.stored.is_detached = detached.contains(&*row.stored.partition);
         if let Ok(index) = index_of(&clusters, &row.stored.partition.cluster) {
             clusters[index].types.push(row.stored);
         }

@@ -8,9 +8,9 @@ use portolan_model::{ClusterName, Commit, Object, ObjectKey, Origin, Partition, 
 
 use super::edits::{self, Edit};
 use super::partitions::{self, Checkpoints, in_partition, keyed, object_key_from};
-use super::{Tables, clusters, following, log};
+use super::{Tables, clusters, following, log, type_gaps};
 use crate::database::{Dialect, values};
-use crate::{Result, Write};
+use crate::{GapKind, Result, Write};
 
 /// Bounds how many earlier bodies are in memory together.
 const EDITS_AT_ONCE: usize = 256;
@@ -60,8 +60,8 @@ impl<'a> Applying<'a, '_> {
         match write {
             Write::Put { partition, object, origin } => self.edit(partition, &object.key, Some(object), *origin),
             Write::Delete { partition, key, origin } => self.edit(partition, key, None, *origin),
-            Write::Checkpoint { partition, namespace, version } => self.within(partition, |this, id| {
-                this.checkpoints.insert((id, namespace), version.as_ref());
+            Write::Checkpoint { partition, namespace, checkpoint } => self.within(partition, |this, id| {
+                this.checkpoints.insert((id, namespace), checkpoint.as_ref());
                 Ok(())
             }),
             Write::SaveCluster(record) => clusters::save(database, record),
@@ -70,19 +70,35 @@ impl<'a> Applying<'a, '_> {
                 clusters::label(database, cluster, labels)
             }
             Write::RecordUnwatched { cluster, period } => clusters::record_unwatched(database, cluster, period),
+            Write::OpenGap { partition, from, is_partial, reason } => {
+                let kind = if *is_partial { GapKind::Partial } else { GapKind::Unwatched };
+                self.within(partition, |_, _| type_gaps::open(database, partition, kind, *from, reason))
+            }
+            Write::CloseGap { partition } => type_gaps::close(database, partition, self.now),
             Write::ForgetCluster { cluster, purge } => self.forget(cluster, *purge),
             Write::DeclareType { partition, resource_type, pruning } => {
                 if partitions::declare(database, partition, resource_type, pruning)? {
+                    type_gaps::attach(database, partition)?;
                     let (partition, resource_type) = (Arc::clone(partition), Arc::clone(resource_type));
                     self.commit.updates.push(Update::TypeDeclared { partition, resource_type });
                 }
                 Ok(())
             }
-            Write::DropType { partition } => self.within(partition, |this, id| this.drop_type(partition, id)),
+            Write::DetachType { partition } => self.within(partition, |this, id| {
+                partitions::clear_checkpoints(database, id)?;
+                type_gaps::open(database, partition, GapKind::Detached, this.now, "it left the types to sync")
+            }),
+            Write::DropType { partition } => self.within(partition, |this, id| {
+                type_gaps::note_removal(database, partition, this.now)?;
+                this.drop_type(partition, id)
+            }),
+            Write::ForgetType { partition, purge } => {
+                self.within(partition, |this, id| this.forget_type(partition, id, *purge))
+            }
             Write::Sweep { partition, namespace, listed } => self.within(partition, |this, id| {
                 let mark = "UPDATE partitions SET baseline_at = ?2 WHERE id = ?1 AND baseline_at IS NULL";
                 database.execute(mark, &values![id, this.now.as_microsecond()])?;
-                this.sweep(partition, id, namespace, listed)
+                this.sweep(partition, id, namespace, listed, Origin::Relist)
             }),
         }
     }
@@ -124,6 +140,7 @@ impl<'a> Applying<'a, '_> {
         id: i64,
         namespace: &str,
         listed: &HashSet<ObjectKey>,
+        origin: Origin,
     ) -> Result<()> {
         const SELECT: &str = concat!("SELECT namespace, name FROM resources WHERE ", in_partition!());
         let (select, values) = match namespace {
@@ -135,14 +152,31 @@ impl<'a> Applying<'a, '_> {
             unlisted.extend(Some(object_key_from(row)?).filter(|key| !listed.contains(key)));
             Ok(())
         })?;
-        let delete = |key| Edit { partition, partition_id: id, key, object: None, origin: Origin::Relist };
+        let delete = |key| Edit { partition, partition_id: id, key, object: None, origin };
         self.apply_edits(&unlisted.iter().map(delete).collect::<Vec<_>>())
     }
 
     fn drop_type(&mut self, partition: &Arc<Partition>, id: i64) -> Result<()> {
-        self.sweep(partition, id, "", &HashSet::new())?;
+        self.sweep(partition, id, "", &HashSet::new(), Origin::Baseline)?;
         self.commit.updates.push(Update::TypeDropped { partition: Arc::clone(partition) });
         self.tables.partitions.drop_one(self.tables.database, partition, id)
+    }
+
+    fn forget_type(&mut self, partition: &Arc<Partition>, id: i64, purge: bool) -> Result<()> {
+        let database = self.tables.database;
+        if !type_gaps::is_detached(database, partition)? {
+            return Ok(());
+        }
+        self.drop_type(partition, id)?;
+        if !purge {
+            return type_gaps::note_removal(database, partition, self.now);
+        }
+        // Its second copies too, which were dropped when it was detached.
+        let update =
+            r#"UPDATE partitions SET purge_through = ?4 WHERE cluster = ?1 AND "group" = ?2 AND resource = ?3"#;
+        let Partition { cluster, resource, .. } = &**partition;
+        database.execute(update, &values![&**cluster, resource.group(), resource.resource(), self.commit.revision])?;
+        type_gaps::purge(database, partition)
     }
 
     fn forget(&mut self, cluster: &ClusterName, purge: bool) -> Result<()> {
@@ -150,6 +184,7 @@ impl<'a> Applying<'a, '_> {
         let select = "SELECT id FROM partitions WHERE cluster = ?1 AND dropped = 0 ORDER BY id";
         for id in database.all(select, &name, |row| row.get(0))? {
             let partition = self.tables.partitions.with_id(database, id)?;
+            type_gaps::close(database, &partition, self.now)?;
             self.drop_type(&partition, id)?;
         }
         clusters::forget(database, cluster, self.now)?;
@@ -157,6 +192,7 @@ impl<'a> Applying<'a, '_> {
             let update = "UPDATE partitions SET purge_through = ?2 WHERE cluster = ?1";
             database.execute(update, &values![&**cluster, self.commit.revision])?;
             database.execute("DELETE FROM unwatched_periods WHERE cluster = ?1", &name)?;
+            database.execute("DELETE FROM type_gaps WHERE cluster = ?1", &name)?;
             database.execute("DELETE FROM former_clusters WHERE name = ?1", &name)?;
         }
         Ok(())

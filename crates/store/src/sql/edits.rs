@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use portolan_model::{Commit, Object, ObjectKey, Origin, Partition, Revision, Update};
 
 use super::bodies::Packed;
-use super::{Tables, log, resources};
+use super::resources::Body;
+use super::{Tables, checksum, damage, log, resources};
 use crate::{Marks, Result};
 
 pub(super) struct Edit<'a> {
@@ -24,6 +25,8 @@ struct Standing<'a> {
     partition: &'a Partition,
     /// The row's id and body.
     stored: Option<(i64, String)>,
+    /// The checksum of a body that is damaged, until the first edit.
+    damaged: Option<u32>,
     /// The last edit that changed it, and that edit's revision.
     latest: Option<(Option<&'a Arc<Object>>, Revision)>,
 }
@@ -47,15 +50,26 @@ pub(super) fn apply(tables: &mut Tables<'_>, edits: &[Edit<'_>], now: Timestamp,
             keys.len() - 1
         });
     }
-    let found = resources::find(database, &keys)?.into_iter().zip(&keys);
-    let mut standings: Vec<_> =
-        found.map(|(stored, (partition, _))| Standing { partition, stored, latest: None }).collect();
+    let mut standings = Vec::with_capacity(keys.len());
+    for (found, (partition, key)) in resources::find(database, &keys)?.into_iter().zip(keys) {
+        let (stored, damaged) = match found {
+            None => (None, None),
+            Some((id, Body::Whole { text, .. })) => (Some((id, text)), None),
+            Some((id, Body::Damaged { checksum })) => {
+                (Some((id, damage::stand_in(database, partition, key)?)), checksum)
+            }
+        };
+        standings.push(Standing { partition, stored, damaged, latest: None });
+    }
 
     let mut entries = Vec::new();
     for edit in edits {
         let standing = &mut standings[index_by_key[&(edit.partition_id, edit.key)]];
-        let (before, after) = (standing.body(), edit.object.map(|object| object.body()));
-        if before == after {
+        let after = edit.object.map(|object| object.body());
+        // The same body as was damaged: it is logged so that followers get it, but it is no change.
+        let is_repair = standing.damaged.take().is_some_and(|sum| after.is_some_and(|body| checksum::of(body) == sum));
+        let before = if is_repair { after } else { standing.body() };
+        if before == after && !is_repair {
             continue;
         }
         commit.revision.0 += 1;
@@ -71,6 +85,7 @@ pub(super) fn apply(tables: &mut Tables<'_>, edits: &[Edit<'_>], now: Timestamp,
         entries.push(log::NewEntry {
             revision,
             edit,
+            origin: if is_repair { Origin::Baseline } else { edit.origin },
             manager: edit.object.and_then(manager),
             status_only: edit.object.zip(before).is_some_and(|(object, body)| object.has_only_new_status(body)),
             marks: before.map(Marks::of),
@@ -85,7 +100,7 @@ pub(super) fn apply(tables: &mut Tables<'_>, edits: &[Edit<'_>], now: Timestamp,
     }
 
     let (mut puts, mut deletes) = (Vec::new(), Vec::new());
-    for Standing { partition, stored, latest } in standings {
+    for Standing { partition, stored, latest, .. } in standings {
         match latest {
             Some((Some(object), revision)) => puts.push((partition, &**object, revision)),
             Some((None, _)) => deletes.extend(stored.map(|(id, _)| id)),

@@ -5,6 +5,7 @@ use portolan_model::{ClusterName, Revision};
 
 use super::clusters::{optional_time, period_from, time};
 use super::partitions::partition_from;
+use super::type_gaps;
 use crate::database::{Connection, Row, values};
 use crate::error::damaged;
 use crate::{LogExtent, LogPoint, Result, Tenure};
@@ -28,6 +29,7 @@ pub(super) fn read(database: &dyn Connection, since: Timestamp) -> Result<LogExt
         pruned_until: database.one("SELECT pruned_until FROM portolan", &[], |row| optional_time(row, 0))?,
         tenures: database.all(tenures, &[], tenure)?,
         unwatched: database.all(unwatched, &values![since.as_microsecond()], period)?,
+        type_gaps: type_gaps::since(database, since)?,
     })
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use portolan_model::{Change, Commit, Update};
+use portolan_model::{Change, Commit, Revision, Update};
 
 use super::partitions::{self, in_partition, keyed};
 use super::{Tables, clusters, log};
@@ -10,9 +10,41 @@ use crate::database::{Connection, values};
 use crate::{Position, Result, Step, StoreError};
 
 pub(super) fn position(database: &dyn Connection) -> Result<Position> {
-    database.one("SELECT revision, type_changes, labelled_at FROM portolan", &[], |row| {
-        Ok(Position { revision: row.get(0)?, type_changes: row.get(1)?, labelled_at: row.get(2)? })
+    let select = "SELECT revision, type_changes, labelled_at, (SELECT revision FROM control_revisions),
+                      (SELECT max(revision) FROM changes), (SELECT time FROM changes ORDER BY revision DESC LIMIT 1)
+                  FROM portolan";
+    database.one(select, &[], |row| {
+        Ok(Position {
+            revision: row.get(0)?,
+            type_changes: row.get(1)?,
+            labelled_at: row.get(2)?,
+            control_revision: row.get(3)?,
+            last_entry: row.get::<Option<Revision>>(4)?.zip(row.get(5)?),
+        })
     })
+}
+
+/// The present position, if it comes after `seen` in one and the same history.
+pub(super) fn position_after(database: &dyn Connection, seen: Position) -> Result<Position> {
+    let now = position(database)?;
+    let has_fallen = now.revision < seen.revision
+        || now.type_changes < seen.type_changes
+        || now.control_revision < seen.control_revision;
+    // Other processes' commits may have brought the counters up again.
+    let has_entry = match seen.last_entry.filter(|_| now.last_entry != seen.last_entry) {
+        None => true,
+        Some((revision, time)) => match time_of(database, revision)? {
+            Some(stored) => stored == time,
+            None => {
+                database.scalar("SELECT log_floor >= ?1 OR resume_floor >= ?1 FROM portolan", &values![revision])?
+            }
+        },
+    };
+    if has_fallen || !has_entry { Err(StoreError::WentBack) } else { Ok(now) }
+}
+
+fn time_of(database: &dyn Connection, entry: Revision) -> Result<Option<i64>> {
+    database.first("SELECT time FROM changes WHERE revision = ?1", &values![entry], |row| row.get(0))
 }
 
 /// Leaves a trace of the parts of a commit that have no log entry.
@@ -33,10 +65,7 @@ pub(super) fn mark(database: &dyn Connection, commit: &Commit, has_labels: bool)
 
 pub(super) fn step(tables: &mut Tables<'_>, from: Position, with_objects: bool) -> Result<Step> {
     let database = tables.database;
-    let (mut to, mut updates, mut has_more) = (position(database)?, Vec::new(), false);
-    if to.revision < from.revision || to.type_changes < from.type_changes {
-        return Err(StoreError::RevisionGone(from.revision));
-    }
+    let (mut to, mut updates, mut has_more) = (position_after(database, from)?, Vec::new(), false);
     let clusters = (to.labelled_at != from.labelled_at).then(|| clusters::records(database)).transpose()?;
     let has_types = with_objects && to.type_changes != from.type_changes;
     let types = if has_types { partitions::changed_since(database, from.type_changes)? } else { Vec::new() };
@@ -51,6 +80,7 @@ pub(super) fn step(tables: &mut Tables<'_>, from: Position, with_objects: bool) 
             has_more = database.scalar("SELECT max(revision) > ?1 FROM changes", &values![last])?;
             if has_more {
                 (to.revision, to.type_changes) = (last, from.type_changes);
+                to.last_entry = time_of(database, last)?.map(|time| (last, time));
             }
         }
         updates.extend(changes.into_iter().filter_map(update));

@@ -50,7 +50,7 @@ pub(super) fn fence<'a>(database: &dyn Connection, me: &str, batch: &'a [Write])
     let (mut allowed, mut forgotten) = (Vec::with_capacity(batch.len()), BTreeSet::new());
     for write in batch {
         match (foreign.get(write.cluster()), write) {
-            (None, _) => {}
+            (None, _) | (_, Write::ForgetType { .. }) => {}
             (Some(holder), Write::ForgetCluster { cluster, .. }) => {
                 if live_members(database, clock(database)?)?.contains_key(holder) {
                     continue;

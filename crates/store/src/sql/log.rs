@@ -59,6 +59,7 @@ pub(super) use entry_columns;
 pub(super) struct NewEntry<'a> {
     pub(super) revision: Revision,
     pub(super) edit: &'a Edit<'a>,
+    pub(super) origin: Origin,
     pub(super) manager: Option<String>,
     pub(super) status_only: bool,
     pub(super) marks: Option<Marks>,
@@ -119,7 +120,7 @@ pub(super) fn jump_to_clock(database: &dyn Connection) -> Result<()> {
 /// Returns the entries' size.
 pub(super) fn append(database: &dyn Connection, time: Timestamp, entries: &[NewEntry<'_>]) -> Result<i64> {
     let mut bytes = 0;
-    let rows = entries.iter().map(|NewEntry { revision, edit, manager, status_only, marks, previous }| {
+    let rows = entries.iter().map(|NewEntry { revision, edit, origin, manager, status_only, marks, previous }| {
         let (ObjectKey { namespace, name }, previous) = (edit.key, previous.as_ref());
         bytes += 104 + 2 * (namespace.len() + name.len()) + previous.map_or(0, |packed| packed.bytes.len());
         values![
@@ -129,7 +130,7 @@ pub(super) fn append(database: &dyn Connection, time: Timestamp, entries: &[NewE
             namespace,
             name,
             edit.object.is_none(),
-            ORIGINS.iter().position(|origin| *origin == edit.origin).map(|number| number as i64),
+            ORIGINS.iter().position(|each| each == origin).map(|number| number as i64),
             manager.as_deref(),
             previous.map(|packed| packed.codec),
             previous.and_then(|packed| packed.dictionary_id),

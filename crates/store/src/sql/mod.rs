@@ -1,9 +1,11 @@
 //! The store, written once for every database.
 
 mod bodies;
+mod checksum;
 mod clusters;
 mod commit;
 mod control;
+mod damage;
 mod documents;
 mod edits;
 mod extent;
@@ -23,19 +25,22 @@ mod shared;
 mod shares;
 pub(crate) mod states;
 mod superseded;
+mod type_gaps;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use portolan_model::{Change, Commit, IngestRules, Revision};
+use parking_lot::Mutex;
+use portolan_model::{Change, Commit, IngestRules, ObjectKey, Partition, Revision};
 use ring::rand::SystemRandom;
 use tokio::sync::{mpsc, watch};
 
 use crate::database::{Access, Backend, Dialect};
 use crate::error::damaged;
-use crate::{ControlStore, Result, Retention, Store, StoreSize, StoredCluster, Write};
+use crate::{ControlStore, Result, Retention, Store, StoreError, StoreSize, StoredCluster, StoredVersion, Write};
 use crate::{LogExtent, LogPage, LogPoint, LogScan, SharedStore, Sought, SqlSearch, Superseded};
+pub use damage::is_stand_in;
 pub(crate) use pool::{Pool, Tables};
 
 /// What answers the searches of the process that opens a store.
@@ -52,6 +57,7 @@ pub(crate) struct SqlStore {
     hash_key: [u8; 32],
     /// What this process is called in leases.
     member: Arc<str>,
+    latest_commit: Mutex<Revision>,
     /// The latest that this process has made or seen.
     latest_control_write: watch::Sender<Revision>,
 }
@@ -61,7 +67,7 @@ impl SqlStore {
     pub(crate) fn open(backend: Box<dyn Backend>, searcher: Searcher) -> Result<Self> {
         let pool = Arc::new(Pool::open(backend)?);
         let random = ring::rand::generate::<[u8; 8]>(&SystemRandom::new());
-        let random = random.map_err(|_| crate::StoreError::Database("no random numbers".into()))?.expose();
+        let random = random.map_err(|_| StoreError::Database("no random numbers".into()))?.expose();
         pool.write_now(Access::Write, |Tables { database, .. }| {
             log::jump_to_clock(*database)?;
             crate::search::keep_indexes(*database, searcher)?;
@@ -72,6 +78,7 @@ impl SqlStore {
                 member: format!("{:016x}", u64::from_le_bytes(random)).into(),
                 searcher,
                 hash_key: database.one(hash_key, &[], |row| row.get::<&[u8]>(0)?.try_into().map_err(damaged))?,
+                latest_commit: Mutex::new(log::current_revision(*database)?),
                 latest_control_write: watch::Sender::new(control::current_revision(*database)?),
             })
         })
@@ -85,16 +92,37 @@ impl SqlStore {
 #[async_trait]
 impl Store for SqlStore {
     async fn commit(&self, batch: Arc<[Write]>) -> Result<Commit> {
-        self.pool.write(move |tables| commit::apply(tables, batch.iter().collect())).await
+        let seen = *self.latest_commit.lock();
+        let apply = move |tables: &mut Tables<'_>| match log::current_revision(tables.database)? {
+            revision if revision < seen => Err(StoreError::WentBack),
+            _ => commit::apply(tables, batch.iter().collect()),
+        };
+        self.pool.write(apply).await.inspect(|commit| *self.latest_commit.lock() = commit.revision)
     }
 
     async fn replay(&self, sink: mpsc::Sender<Commit>) -> Result<()> {
         let with_objects = self.searcher == Searcher::Index;
-        self.pool.read(move |tables| replay::send_all(tables.database, with_objects, &sink)).await
+        self.pool.read(move |tables| replay::send_all(tables, with_objects, &sink)).await
     }
 
     async fn clusters(&self) -> Result<Vec<StoredCluster>> {
         self.pool.read(|tables| clusters::read_all(tables.database)).await
+    }
+
+    async fn versions(&self, partition: Arc<Partition>, namespace: String) -> Result<Vec<StoredVersion>> {
+        self.pool.read(move |tables| resources::versions(tables.database, &partition, &namespace)).await
+    }
+
+    async fn verify(&self, after: i64) -> Result<Option<i64>> {
+        let (last, unchecked) = self.pool.read(move |tables| damage::check(tables, after)).await?;
+        if !unchecked.is_empty() {
+            self.pool.blocking(move |pool| damage::add_checksums(pool, &unchecked)).await?;
+        }
+        Ok(last)
+    }
+
+    fn take_damaged(&self) -> Vec<(Arc<Partition>, ObjectKey)> {
+        self.pool.damage.take()
     }
 
     async fn changes(&self, after: Revision) -> Result<Vec<Change>> {

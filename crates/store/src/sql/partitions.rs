@@ -4,18 +4,18 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use portolan_model::{ClusterName, GroupResource, ObjectKey, Partition, Pruning, ResourceType, SourceVersion};
+use portolan_model::{ClusterName, GroupResource, ObjectKey, Partition, Pruning, ResourceType};
 
 use super::clusters;
 use crate::database::{Connection, Dialect, Row, Table, Value, values};
 use crate::error::damaged;
-use crate::{Result, StoredType};
+use crate::{Checkpoint, Result, StoredType};
 
 /// What a database server's key columns hold. Kubernetes allows no longer name for a group or a resource.
 const LONGEST_NAME: usize = 253;
 
 const CHECKPOINTS: Table =
-    Table { name: "checkpoints", columns: &["partition_id", "namespace", "source_version"], key: 2 };
+    Table { name: "checkpoints", columns: &["partition_id", "namespace", "source_version", "witnesses"], key: 2 };
 
 /// The condition that picks one partition's rows, given [`key_of`] as the first four parameters.
 macro_rules! in_partition {
@@ -64,12 +64,13 @@ fn row_from(row: Row<'_>) -> Result<PartitionRow> {
         resource_type: serde_json::from_str(row.text(6)?).map_err(damaged)?,
         pruning: Pruning::from_fingerprint(row.get(7)?),
         has_baseline: row.get::<Option<i64>>(8)?.is_some(),
+        is_detached: false,
         checkpoints: Default::default(),
     };
     Ok(PartitionRow { id: row.get(4)?, dropped: row.get(5)?, stored })
 }
 
-/// Every partition, dropped ones too, with no checkpoints filled in.
+/// Every partition, dropped ones too, with `is_detached` and the checkpoints not filled in.
 pub(super) fn read_all(database: &dyn Connection) -> Result<Vec<PartitionRow>> {
     database.all(&format!("{SELECT} ORDER BY 1, 2, 3, 4"), &[], row_from)
 }
@@ -156,13 +157,15 @@ pub(super) fn clear_checkpoints(database: &dyn Connection, id: i64) -> Result<()
 }
 
 /// By partition and namespace. `None` clears one.
-pub(super) type Checkpoints<'a> = BTreeMap<(i64, &'a str), Option<&'a SourceVersion>>;
+pub(super) type Checkpoints<'a> = BTreeMap<(i64, &'a str), Option<&'a Checkpoint>>;
 
 pub(super) fn set_checkpoints(database: &dyn Connection, checkpoints: Checkpoints<'_>) -> Result<()> {
     let mut rows = Vec::new();
-    for ((id, namespace), version) in checkpoints {
-        match version.filter(|_| namespace.len() <= LONGEST_NAME) {
-            Some(SourceVersion(version)) => rows.push(values![id, namespace, version]),
+    for ((id, namespace), checkpoint) in checkpoints {
+        match checkpoint.filter(|_| namespace.len() <= LONGEST_NAME) {
+            Some(Checkpoint { version, witnesses }) => {
+                rows.push(values![id, namespace, &version.0, witnesses.as_ref()])
+            }
             None => {
                 let delete = "DELETE FROM checkpoints WHERE partition_id = ?1 AND namespace = ?2";
                 database.execute(delete, &values![id, namespace])?;

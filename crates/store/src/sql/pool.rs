@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use tokio::sync::Semaphore;
 
 use super::bodies::Bodies;
+use super::damage::Damage;
 use super::partitions::Partitions;
 use crate::database::{Access, Backend, Connection, format};
 use crate::{Result, StoreError};
@@ -15,6 +16,7 @@ pub(crate) struct Tables<'a> {
     pub(crate) database: &'a dyn Connection,
     pub(super) partitions: &'a mut Partitions,
     pub(super) bodies: &'a mut Bodies,
+    pub(super) damage: &'a Damage,
 }
 
 /// A connection, and what it remembers of the database between transactions.
@@ -28,6 +30,7 @@ pub(crate) struct Pool {
     writer: Mutex<Option<Session>>,
     idle_readers: Mutex<Vec<Session>>,
     reader_slots: Arc<Semaphore>,
+    pub(super) damage: Damage,
     /// Last, so that SQLite's lock is held until the connections are closed.
     backend: Box<dyn Backend>,
 }
@@ -39,7 +42,8 @@ impl Pool {
         format::migrate(&*backend, &*connection)?;
         let writer = Session { connection, partitions: Partitions::default(), bodies: Bodies::default() };
         let reader_slots = Arc::new(Semaphore::new(backend.readers()));
-        Ok(Self { writer: Mutex::new(Some(writer)), idle_readers: Mutex::default(), reader_slots, backend })
+        let (writer, damage) = (Mutex::new(Some(writer)), Damage::default());
+        Ok(Self { writer, idle_readers: Mutex::default(), reader_slots, damage, backend })
     }
 
     pub(crate) fn readers(&self) -> usize {
@@ -95,7 +99,7 @@ impl Pool {
     ) -> Result<T> {
         let mut session = self.begin(place.take(), access)?;
         let Session { connection, partitions, bodies } = &mut session;
-        let result = work(&mut Tables { database: &**connection, partitions, bodies });
+        let result = work(&mut Tables { database: &**connection, partitions, bodies, damage: &self.damage });
         let end = || if access == Access::Read { connection.send_script("COMMIT") } else { connection.commit() };
         let result = result.and_then(|done| end().map(|()| done));
         if result.is_err() && access != Access::Read {

@@ -6,17 +6,18 @@ use foldhash::HashMap;
 use portolan_model::{Commit, Object, Partition, Update};
 use tokio::sync::mpsc;
 
-use super::log;
 use super::partitions::{self, key_of};
-use super::resources::{body_column, body_from};
+use super::resources::{body_column, read_body};
+use super::{Tables, log};
 use crate::Result;
-use crate::database::{Connection, values};
+use crate::database::values;
 use crate::error::damaged;
 
 const CHUNK_BYTES: usize = 2 << 20;
 const PAGE_ROWS: i64 = 500;
 
-pub(super) fn send_all(database: &dyn Connection, with_objects: bool, sink: &mpsc::Sender<Commit>) -> Result<()> {
+pub(super) fn send_all(tables: &Tables<'_>, with_objects: bool, sink: &mpsc::Sender<Commit>) -> Result<()> {
+    let database = tables.database;
     let (revision, dialect) = (log::current_revision(database)?, database.dialect());
     let send = |updates: Vec<Update>| _ = sink.blocking_send(Commit { revision, updates });
 
@@ -42,7 +43,7 @@ pub(super) fn send_all(database: &dyn Connection, with_objects: bool, sink: &mps
         database.each(&select, &values![after, PAGE_ROWS], |row| {
             let key = [row.text(0)?, row.text(1)?, row.text(2)?, row.text(3)?];
             let partition = Arc::clone(by_key.get(&key).ok_or_else(|| damaged("an object has no type"))?);
-            let object = Arc::new(Object::from_stored(body_from(dialect, row, 6)?));
+            let object = Arc::new(Object::from_stored(tables.text_of(row.get(4)?, read_body(dialect, row.from(6))?)?));
             (last, bytes) = (row.get(4)?, bytes + object.body().len());
             updates.push(Update::Stored { partition, revision: row.get(5)?, object });
             if bytes >= CHUNK_BYTES {

@@ -3,16 +3,16 @@
 use std::borrow::Cow;
 
 use jiff::Timestamp;
-use portolan_model::json::JsonKind;
-use portolan_model::{Codec, Json, Object, ObjectKey, Partition, Revision, split_api_version};
+use portolan_model::json::{self, JsonKind};
+use portolan_model::{Codec, Json, Object, ObjectKey, Partition, Revision, SourceVersion, split_api_version};
 
 use super::fidelity::{self, Fidelity};
-use super::outline;
-use super::partitions::{in_partition, keyed};
+use super::partitions::{in_partition, keyed, object_key_from};
+use super::{checksum, outline};
 use crate::database::{Connection, Dialect, Row, Table, Value, values};
-use crate::{Marks, Result};
+use crate::{Marks, Result, StoredVersion};
 
-/// MySQL's. SQLite has those up to `object`.
+/// MySQL's. SQLite has those up to `object`, and then its checksum.
 const COLUMNS: [&str; 20] = [
     "cluster",
     "group",
@@ -40,6 +40,11 @@ const POSTGRES_COLUMNS: [&str; 20] = {
     columns[19] = "outline";
     columns
 };
+const SQLITE_COLUMNS: [&str; 20] = {
+    let mut columns = COLUMNS;
+    columns[BODY_COLUMNS_FROM + 1] = "checksum";
+    columns
+};
 const BODY_COLUMNS_FROM: usize = 15;
 
 /// What a database server's short columns hold.
@@ -47,32 +52,60 @@ pub(crate) const SHORT_BYTES: usize = 253;
 
 fn columns(dialect: Dialect) -> &'static [&'static str] {
     match dialect {
-        Dialect::Sqlite => &COLUMNS[..=BODY_COLUMNS_FROM],
+        Dialect::Sqlite => &SQLITE_COLUMNS[..BODY_COLUMNS_FROM + 2],
         Dialect::Postgres => &POSTGRES_COLUMNS,
         Dialect::MySql | Dialect::MariaDb => &COLUMNS,
     }
 }
 
-/// The column that [`body_from`] reads.
-pub(crate) fn body_column(dialect: Dialect) -> &'static str {
-    if dialect == Dialect::Sqlite { "object" } else { "packed" }
+#[derive(Clone)]
+pub(crate) enum Body {
+    Whole {
+        text: String,
+        /// Earlier formats had none.
+        has_checksum: bool,
+    },
+    Damaged {
+        /// Of the body that was written, unless the damage is here.
+        checksum: Option<u32>,
+    },
 }
 
-pub(crate) fn body_from(dialect: Dialect, row: Row<'_>, column: usize) -> Result<String> {
-    if dialect == Dialect::Sqlite { row.get(column) } else { Ok(Codec::default().decompress(row.get(column)?)?) }
+/// The columns that [`read_body`] reads. They come last in a statement, as their number varies.
+pub(crate) fn body_column(dialect: Dialect) -> &'static str {
+    if dialect == Dialect::Sqlite { "object, checksum" } else { "packed" }
+}
+
+pub(crate) fn read_body(dialect: Dialect, row: Row<'_>) -> Result<Body> {
+    let bytes: &[u8] = row.get(0).unwrap_or_default();
+    let (text, checksum) = if dialect == Dialect::Sqlite {
+        let checksum = row.get::<Option<i64>>(1)?.map(|checksum| checksum as u32);
+        let text = str::from_utf8(bytes).ok().filter(|text| checksum.is_none_or(|sum| sum == checksum::of(text)));
+        (text.map(str::to_owned), checksum)
+    } else {
+        (Codec::default().decompress(bytes).ok(), checksum::in_frame(bytes))
+    };
+    Ok(match text.filter(|text| checksum.is_some() || json::compact(text.as_bytes(), usize::MAX).is_ok()) {
+        Some(text) => Body::Whole { text, has_checksum: checksum.is_some() },
+        None => Body::Damaged { checksum },
+    })
+}
+
+fn pack(body: &str) -> Box<[u8]> {
+    checksum::add_to(Codec::default().compress(body), body)
 }
 
 /// The values from `object` on.
 fn body_values(dialect: Dialect, body: &str) -> Vec<Value<'_>> {
     if dialect == Dialect::Sqlite {
-        return vec![body.into()];
+        return vec![body.into(), i64::from(checksum::of(body)).into()];
     }
     let fidelity = fidelity::of(body, dialect);
     let object = if fidelity == Fidelity::Unfit { "{}" } else { body };
     let is_exact = fidelity == Fidelity::Exact && has_short_fields(body) && has_text_labels(body);
     let api_version = Json::new(body).get("apiVersion").str_or_empty();
     let api_version = api_version[..api_version.floor_char_boundary(2 * SHORT_BYTES + 1)].to_owned();
-    let mut values = Vec::from(values![object, Codec::default().compress(body), is_exact, api_version]);
+    let mut values = Vec::from(values![object, pack(body), is_exact, api_version]);
     values.push(match dialect {
         Dialect::Postgres => outline::of(object).into(),
         _ => Marks::of(body).0.cast_signed().into(),
@@ -93,7 +126,7 @@ fn has_short_fields(body: &str) -> bool {
 }
 
 /// The id and the body of each of these objects that is stored.
-pub(super) fn find(database: &dyn Connection, keys: &[(&Partition, &ObjectKey)]) -> Result<Vec<Option<(i64, String)>>> {
+pub(super) fn find(database: &dyn Connection, keys: &[(&Partition, &ObjectKey)]) -> Result<Vec<Option<(i64, Body)>>> {
     let dialect = database.dialect();
     let column = body_column(dialect);
     let select =
@@ -102,10 +135,28 @@ pub(super) fn find(database: &dyn Connection, keys: &[(&Partition, &ObjectKey)])
         keys.iter().map(|(partition, key)| keyed(partition, values![&key.namespace, &key.name])).collect();
     let mut found = vec![None; keys.len()];
     database.lookups(&select, &sets, |index, row| {
-        found[index] = Some((row.get(0)?, body_from(dialect, row, 1)?));
+        found[index] = Some((row.get(0)?, read_body(dialect, row.from(1))?));
         Ok(())
     })?;
     Ok(found)
+}
+
+/// Of one namespace, or (`""`) of all.
+pub(super) fn versions(
+    database: &dyn Connection,
+    partition: &Partition,
+    namespace: &str,
+) -> Result<Vec<StoredVersion>> {
+    const SELECT: &str =
+        concat!("SELECT namespace, name, resource_version, revision FROM resources WHERE ", in_partition!());
+    let read = |row: Row<'_>| {
+        let version = SourceVersion(row.text(2)?.into());
+        Ok(StoredVersion { key: object_key_from(row)?, version, revision: row.get(3)? })
+    };
+    match namespace {
+        "" => database.all(SELECT, &keyed(partition, []), read),
+        _ => database.all(&format!("{SELECT} AND namespace = ?5"), &keyed(partition, values![namespace]), read),
+    }
 }
 
 /// Adds or replaces rows, of which no two have one key.
@@ -138,6 +189,24 @@ pub(super) fn replace_body(database: &dyn Connection, id: i64, body: &str) -> Re
     let changes: Vec<_> = columns.map(|(column, number)| format!("{column} = ?{number}")).collect();
     let values = [vec![id.into()], body_values(database.dialect(), body)].concat();
     database.execute(&format!("UPDATE resources SET {} WHERE id = ?1", changes.join(", ")), &values).map(drop)
+}
+
+/// For a damaged body, which cannot be pruned and may hold a credential. It stays damaged, and so is fetched again.
+pub(super) fn blank_body(database: &dyn Connection, id: i64) -> Result<()> {
+    replace_body(database, id, "{}")?;
+    let (update, value): (_, Value<'_>) = match database.dialect() {
+        Dialect::Sqlite => ("UPDATE resources SET checksum = ?2 WHERE id = ?1", i64::from(!checksum::of("{}")).into()),
+        _ => ("UPDATE resources SET packed = ?2 WHERE id = ?1", (&[0u8][..]).into()),
+    };
+    database.execute(update, &[id.into(), value]).map(drop)
+}
+
+pub(super) fn add_checksum(database: &dyn Connection, id: i64, body: &str) -> Result<()> {
+    let (update, value): (_, Value<'_>) = match database.dialect() {
+        Dialect::Sqlite => ("UPDATE resources SET checksum = ?2 WHERE id = ?1", i64::from(checksum::of(body)).into()),
+        _ => ("UPDATE resources SET packed = ?2 WHERE id = ?1", pack(body).into()),
+    };
+    database.execute(update, &[id.into(), value]).map(drop)
 }
 
 pub(crate) const EARLIEST: &str = "0001-01-01 00:00:00";

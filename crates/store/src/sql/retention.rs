@@ -27,10 +27,14 @@ fn note_pruned(database: &dyn Connection, time: i64) -> Result<()> {
 
 /// A time inside a period that is forgotten would be answered with no warning, so it goes too.
 fn prune_periods(database: &dyn Connection, expired: i64) -> Result<()> {
-    let latest = "SELECT max(until_time) FROM unwatched_periods WHERE until_time < ?1";
-    let Some(latest) = database.scalar::<Option<i64>>(latest, &values![expired])? else { return Ok(()) };
-    database.execute("DELETE FROM unwatched_periods WHERE until_time <= ?1", &values![latest])?;
-    note_pruned(database, latest)
+    for table in ["unwatched_periods", "type_gaps"] {
+        let latest = format!("SELECT max(until_time) FROM {table} WHERE until_time < ?1");
+        if let Some(latest) = database.scalar::<Option<i64>>(&latest, &values![expired])? {
+            database.execute(&format!("DELETE FROM {table} WHERE until_time <= ?1"), &values![latest])?;
+            note_pruned(database, latest)?;
+        }
+    }
+    Ok(())
 }
 
 fn prune_oldest(database: &dyn Connection, max_bytes: u64, expired: i64, protected: i64) -> Result<usize> {

@@ -6,7 +6,8 @@ use portolan_model::{Ingest, IngestRules, Revision};
 use tracing::info;
 
 use super::partitions::{self, PartitionRow, in_partition, keyed};
-use super::{Pool, Tables, bodies, resources, states};
+use super::resources::Body;
+use super::{Pool, Tables, bodies, is_stand_in, resources, states};
 use crate::Result;
 use crate::database::{Access, Connection, values};
 use crate::error::damaged;
@@ -54,8 +55,12 @@ fn scrub_rows(database: &dyn Connection, ingest: &Ingest, row: &PartitionRow) ->
     let (dialect, ids) = (database.dialect(), concat!("SELECT id FROM resources WHERE ", in_partition!()));
     let select = format!("SELECT {} FROM resources WHERE id = ?1", resources::body_column(dialect));
     for id in database.all(ids, &keyed(&row.stored.partition, []), |row| row.get::<i64>(0))? {
-        let body = database.one(&select, &values![id], |row| resources::body_from(dialect, row, 0))?;
-        resources::replace_body(database, id, ingest.stored_again(&body).map_err(damaged)?.body())?;
+        match database.one(&select, &values![id], |row| resources::read_body(dialect, row))? {
+            Body::Whole { text, .. } => {
+                resources::replace_body(database, id, ingest.stored_again(&text).map_err(damaged)?.body())?;
+            }
+            Body::Damaged { .. } => resources::blank_body(database, id)?,
+        }
     }
     Ok(())
 }
@@ -70,8 +75,8 @@ fn scrub_log(tables: &mut Tables<'_>, dictionary_id: Option<i64>, ingest: &Inges
     let mut growth = 0;
     for (revision, old_length) in entries {
         let body = states::before_entries(tables, &[revision])?.concat();
-        let pruned = ingest.stored_again(&body).map_err(damaged)?;
-        let packed = tables.bodies.pack_with(database, dictionary_id, pruned.body())?;
+        let pruned = if is_stand_in(&body) { body } else { ingest.stored_again(&body).map_err(damaged)?.into_body() };
+        let packed = tables.bodies.pack_with(database, dictionary_id, &pruned)?;
         growth += packed.bytes.len() as i64 - old_length;
         database.execute(update, &values![revision, packed.codec, packed.dictionary_id, packed.bytes])?;
     }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use portolan_model::ClusterName;
+use portolan_model::{ClusterName, Partition};
 
-use super::{SqlStore, Tables, commit, documents, following, leases};
+use super::{SqlStore, Tables, commit, documents, following, leases, type_gaps};
 use crate::{Bid, Document, Grant, Position, Result, Roster, SharedStore, Step, Write};
 
 const LOOK_FOR_ANSWER_EVERY: Duration = Duration::from_millis(100);
@@ -21,11 +21,11 @@ impl SharedStore for SqlStore {
         self.pool.read(move |tables| following::step(tables, from, with_objects)).await
     }
 
-    async fn commit_fenced(&self, batch: Arc<[Write]>) -> Result<Step> {
+    async fn commit_fenced(&self, seen: Position, batch: Arc<[Write]>) -> Result<Step> {
         let me = Arc::clone(&self.member);
         let write = move |tables: &mut Tables<'_>| {
             let database = tables.database;
-            let from = following::position(database)?;
+            let from = following::position_after(database, seen)?;
             let commit = commit::apply(tables, leases::fence(database, &me, &batch)?)?;
             Ok(Step { from, to: following::position(database)?, commit, clusters: None, has_more: false })
         };
@@ -44,6 +44,10 @@ impl SharedStore for SqlStore {
 
     async fn roster(&self, reported: i64) -> Result<Roster> {
         self.pool.read(move |tables| leases::roster(tables.database, reported)).await
+    }
+
+    async fn detached_types(&self) -> Result<Vec<Partition>> {
+        self.pool.read(|tables| type_gaps::detached(tables.database)).await
     }
 
     async fn ask_for_resync(&self, cluster: ClusterName) -> Result<()> {

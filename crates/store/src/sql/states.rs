@@ -6,6 +6,7 @@
 use portolan_model::{Change, Codec, Object, ObjectKey, Partition, Revision};
 
 use super::bodies::{Packed, Unpacked};
+use super::damage::{is_stand_in, stand_in};
 use super::log::{Entry, READ_BYTES, entry_columns};
 use super::partitions::{in_partition, keyed};
 use super::{Tables, resources};
@@ -73,15 +74,24 @@ fn sides(tables: &mut Tables<'_>, entries: &mut [Entry], with_after: bool) -> Re
     };
     let needed = (0..entries.len()).filter(|&index| is_needed(index)).collect();
     let afters = after(tables, entries, needed)?;
-    let sides = previous.into_iter().zip(afters).map(|(previous, after)| match (previous, after) {
-        (None, after) => Ok([None, after]),
-        (Some(Unpacked::Whole(body)), after) => Ok([Some(body), after]),
-        (Some(Unpacked::Difference(difference)), Some(after)) => {
-            Ok([Some(Codec::apply(&difference, &after)?), Some(after)])
-        }
-        (Some(Unpacked::Difference(_)), None) => Err(damaged("a deletion's entry lacks its body")),
+    let sides = previous.into_iter().zip(afters).zip(&*entries).map(|((previous, after), entry)| {
+        let before = previous.map(|previous| match previous {
+            Unpacked::Whole(body) => Some(body),
+            Unpacked::Difference(difference) => undo(&difference, after.as_ref()?),
+            Unpacked::Damaged => None,
+        });
+        Ok([before.map(|body| or_stand_in(tables, entry, body)).transpose()?, after])
     });
     sides.collect()
+}
+
+fn undo(difference: &[u8], next: &str) -> Option<String> {
+    if is_stand_in(next) { None } else { Codec::apply(difference, next).ok() }
+}
+
+/// One state that cannot be read costs only that state.
+fn or_stand_in(tables: &Tables<'_>, entry: &Entry, body: Option<String>) -> Result<String> {
+    body.map_or_else(|| stand_in(tables.database, &entry.partition, &entry.key), Ok)
 }
 
 /// The state after each entry in `open`. All follow their keys' later entries in step, to a whole body or to the row.
@@ -109,6 +119,7 @@ fn after(tables: &mut Tables<'_>, entries: &[Entry], mut open: Vec<usize>) -> Re
             match next.map(|packed| tables.bodies.unpack(database, packed)).transpose()? {
                 None => in_rows.push(index),
                 Some(Unpacked::Whole(body)) => wholes[index] = Some(body),
+                Some(Unpacked::Damaged) => wholes[index] = Some(or_stand_in(tables, &entries[index], None)?),
                 Some(Unpacked::Difference(difference)) => {
                     differences[index].push(difference);
                     open.push(index);
@@ -118,10 +129,12 @@ fn after(tables: &mut Tables<'_>, entries: &[Entry], mut open: Vec<usize>) -> Re
     }
     let keys: Vec<_> = in_rows.iter().map(|&index| (&*entries[index].partition, &entries[index].key)).collect();
     for (index, row) in in_rows.into_iter().zip(resources::find(database, &keys)?) {
-        wholes[index] = Some(row.ok_or_else(|| lost(index))?.1);
+        let (id, body) = row.ok_or_else(|| lost(index))?;
+        wholes[index] = Some(tables.text_of(id, body)?);
     }
-    let undo = |(whole, differences): (Option<String>, Vec<Vec<u8>>)| {
-        whole.map(|whole| differences.iter().rev().try_fold(whole, |next, each| Codec::apply(each, &next))).transpose()
-    };
-    Ok(wholes.into_iter().zip(differences).map(undo).collect::<Result<_, _>>()?)
+    let states = wholes.into_iter().zip(differences).zip(entries).map(|((whole, differences), entry)| {
+        let state = whole.map(|whole| differences.iter().rev().try_fold(whole, |next, each| undo(each, &next)));
+        state.map(|body| or_stand_in(tables, entry, body)).transpose()
+    });
+    states.collect()
 }

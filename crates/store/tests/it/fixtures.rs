@@ -9,7 +9,7 @@ use portolan_model::{
     Change, ClusterName, ClusterOrigin, Commit, Ingest, IngestRules, ObjectKey, Origin, Partition, Pruning,
     ResourceType, Revision, SourceVersion, Update,
 };
-use portolan_store::{ClusterRecord, Retention, Store, StoreError, StoredType, Write};
+use portolan_store::{Checkpoint, ClusterRecord, Retention, Store, StoreError, StoredType, Write};
 use portolan_testkit::{DatabaseServer, Engine, Pooler};
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -162,8 +162,8 @@ impl Kind {
     }
 
     pub(crate) fn checkpoint(&self, namespace: &str, version: Option<&str>) -> Write {
-        let version = version.map(|version| SourceVersion(version.into()));
-        Write::Checkpoint { partition: Arc::clone(&self.partition), namespace: namespace.into(), version }
+        let checkpoint = version.map(|version| Checkpoint { version: SourceVersion(version.into()), witnesses: None });
+        Write::Checkpoint { partition: Arc::clone(&self.partition), namespace: namespace.into(), checkpoint }
     }
 
     pub(crate) fn drop_type(&self) -> Write {
@@ -182,7 +182,7 @@ impl Kind {
     /// Each as `NAMESPACE=VERSION`.
     pub(crate) async fn checkpoints(&self, store: &dyn Store) -> Vec<String> {
         let checkpoints = self.stored(store).await.unwrap().checkpoints;
-        checkpoints.iter().map(|(namespace, version)| format!("{namespace}={}", version.0)).collect()
+        checkpoints.iter().map(|(namespace, checkpoint)| format!("{namespace}={}", checkpoint.version.0)).collect()
     }
 }
 

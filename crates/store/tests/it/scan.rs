@@ -124,7 +124,7 @@ fn only_updates_of_nothing_but_status_are_passed_over() {
 }
 
 #[test]
-fn a_purged_cluster_has_no_timeline() {
+fn a_purged_cluster_has_no_timeline_and_a_forgotten_one_no_deletions() {
     on_each_back_end(async |place| {
         let store = &*place.open().await;
         for (cluster, purge) in [("east", true), ("west", false)] {
@@ -133,7 +133,7 @@ fn a_purged_cluster_has_no_timeline() {
         }
         let clusters =
             scan_all(store, everything()).await.into_iter().map(|entry| entry.change.partition.cluster.to_string());
-        assert_eq!(Vec::from_iter(clusters), ["west", "west"]);
+        assert_eq!(Vec::from_iter(clusters), ["west"]);
     });
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use portolan_model::{ClusterName, Commit, FleetStatus, Revision, Update};
-use portolan_store::{Bid, Document, Role, Store, Write, Writer};
+use portolan_store::{Bid, Document, Role, Store, StoreError, Write, Writer};
 
 use crate::fixtures::*;
 
@@ -62,7 +62,30 @@ async fn bid(store: &dyn Store, wanted: &str, held: &str) -> BTreeSet<ClusterNam
 }
 
 async fn write(store: &dyn Store, writes: impl IntoIterator<Item = Write>) {
-    store.shared().unwrap().commit_fenced(writes.into_iter().collect()).await.unwrap();
+    let shared = store.shared().unwrap();
+    shared.commit_fenced(shared.position().await.unwrap(), writes.into_iter().collect()).await.unwrap();
+}
+
+#[test]
+#[ignore = "needs database servers"]
+fn a_replica_that_was_behind_is_noticed_even_after_it_has_passed_the_lost_commits() {
+    on_each_server(async |place| {
+        let maps = Kind::new("east", "ConfigMap");
+        write(&*place.open().await, maps.declare().into_iter().chain([maps.put("a/x", "kept")])).await;
+        let replica = place.back_up();
+        let primary = place.open().await;
+        write(&*primary, [maps.put("a/x", "lost")]).await;
+        let seen = primary.shared().unwrap().position().await.unwrap();
+
+        // Opening it moves its revisions past all of the primary's.
+        let promoted = replica.open().await;
+        write(&*promoted, [maps.put("a/y", "other")]).await;
+        let promoted = promoted.shared().unwrap();
+        assert!(matches!(promoted.follow(seen, true).await, Err(StoreError::WentBack | StoreError::RevisionGone(_))));
+        let before = promoted.position().await.unwrap();
+        let outcome = promoted.commit_fenced(seen, [maps.put("a/x", "built on what was lost")].into()).await;
+        assert!(matches!(outcome, Err(StoreError::WentBack)) && promoted.position().await.unwrap() == before);
+    });
 }
 
 #[test]

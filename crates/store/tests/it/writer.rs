@@ -6,9 +6,10 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use portolan_model::{Change, Commit, IngestRules, Revision};
+use portolan_model::{Change, Commit, IngestRules, ObjectKey, Partition, Revision};
 use portolan_store::{
-    ControlStore, LogExtent, LogPoint, Retention, Sought, Store, StoreError, StoredCluster, Superseded, Write, Writer,
+    ControlStore, LogExtent, LogPoint, Retention, Sought, Store, StoreError, StoredCluster, StoredVersion, Superseded,
+    Write, Writer,
 };
 use tokio::sync::mpsc;
 use tokio::time::timeout;
@@ -36,6 +37,18 @@ impl Store for Failing {
 
     async fn clusters(&self) -> Result<Vec<StoredCluster>, StoreError> {
         self.store.clusters().await
+    }
+
+    async fn versions(&self, partition: Arc<Partition>, namespace: String) -> Result<Vec<StoredVersion>, StoreError> {
+        self.store.versions(partition, namespace).await
+    }
+
+    async fn verify(&self, after: i64) -> Result<Option<i64>, StoreError> {
+        self.store.verify(after).await
+    }
+
+    fn take_damaged(&self) -> Vec<(Arc<Partition>, ObjectKey)> {
+        self.store.take_damaged()
     }
 
     async fn changes(&self, after: Revision) -> Result<Vec<Change>, StoreError> {

@@ -103,7 +103,7 @@ impl Backend for MySql {
     }
 
     fn migrations(&self) -> &'static [&'static str] {
-        &[include_str!("0001.sql")]
+        &[include_str!("0001.sql"), include_str!("0002.sql")]
     }
 
     fn readers(&self) -> usize {

@@ -93,7 +93,7 @@ impl Backend for Postgres {
     }
 
     fn migrations(&self) -> &'static [&'static str] {
-        &[include_str!("0001.sql")]
+        &[include_str!("0001.sql"), include_str!("0002.sql")]
     }
 
     fn readers(&self) -> usize {

@@ -7,8 +7,9 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::checkpointer::Checkpointer;
-use super::{MIGRATIONS, Session};
+use super::{CHECK_THE_FOLDER, MIGRATIONS, Session};
 use crate::database::format;
+use crate::error::damaged;
 use crate::{Result, StoreError};
 
 const MAX_WRITE_AHEAD_BYTES: u64 = 128 << 20;
@@ -24,7 +25,7 @@ pub(super) struct DatabaseFile {
 impl DatabaseFile {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let place = || path.display().to_string();
-        let failed = |cause: std::io::Error| StoreError::Open { place: place(), cause: cause.to_string() };
+        let failed = |cause: std::io::Error| cannot_open(path, cause);
         // SQLite would create it readable by everyone. It is closed again at once: closing a file later
         // would release SQLite's own locks on it.
         if !path.exists() {
@@ -42,7 +43,8 @@ impl DatabaseFile {
         if let Err(error) = connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(())) {
             return Err(match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase) => StoreError::Foreign(place()),
-                _ => StoreError::Open { place: place(), cause: error.to_string() },
+                Some(ErrorCode::DatabaseCorrupt) => damaged(format!("{}: {error}", place())),
+                _ => cannot_open(path, error),
             });
         }
         let session = Session { connection, written_file: None };
@@ -64,10 +66,14 @@ impl DatabaseFile {
 
 pub(super) fn connect(path: &Path, access: OpenFlags) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)
-        .map_err(|cause| StoreError::Open { place: path.display().to_string(), cause: cause.to_string() })?;
+        .map_err(|cause| cannot_open(path, cause))?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
+}
+
+fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> StoreError {
+    StoreError::Open { place: path.display().to_string(), cause: format!("{cause}; {CHECK_THE_FOLDER}") }
 }
 
 fn beside(path: &Path, suffix: &str) -> PathBuf {

@@ -8,15 +8,23 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rusqlite::types::{Assign, ValueRef};
-use rusqlite::{CachedStatement, OpenFlags, ToSql};
+use rusqlite::{CachedStatement, ErrorCode, OpenFlags, ToSql};
 
 use super::{Access, Backend, Connection, Dialect, EachRow, Row, Value};
 use crate::{Result, StoreError};
 pub(crate) use confined::ConfinedSqlite;
 use file::DatabaseFile;
 
-const MIGRATIONS: &[&str] =
-    &[include_str!("0001.sql"), include_str!("0002.sql"), include_str!("0003.sql"), include_str!("0004.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("0001.sql"),
+    include_str!("0002.sql"),
+    include_str!("0003.sql"),
+    include_str!("0004.sql"),
+    include_str!("0005.sql"),
+];
+
+const CHECK_THE_FOLDER: &str =
+    "check that its disk has room, and that this user may write the store's files and their folder";
 
 const WRITER_SETTINGS: &str = "PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 83886080";
 /// Under steady writes the log restarts only at an automatic checkpoint, which by then has little left to do.
@@ -63,7 +71,14 @@ impl Backend for Sqlite {
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error.to_string())
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
+            Some(ErrorCode::DiskFull) => Self::Database(format!("{error}; free some space, or lower --history-size")),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::SystemIoFailure) => {
+                Self::Database(format!("{error}; {CHECK_THE_FOLDER}"))
+            }
+            _ => Self::Database(error.to_string()),
+        }
     }
 }
 

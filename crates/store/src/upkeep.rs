@@ -1,0 +1,47 @@
+//! What is done to a store in the background, a little at a time and for as long as it is written.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use tokio::time::sleep;
+use tracing::warn;
+
+use crate::{Retention, Store};
+
+const PRUNE_EVERY: Duration = Duration::from_secs(60);
+const VERIFY_EVERY: Duration = Duration::from_secs(24 * 3600);
+const RETRY_AFTER: Duration = Duration::from_secs(60);
+/// Checking rests this many times as long as it works.
+const REST: u32 = 9;
+
+pub(crate) async fn enforce(store: &dyn Store, retention: Retention) {
+    loop {
+        let pause = match store.prune(retention, Timestamp::now()).await {
+            Ok(0) => PRUNE_EVERY,
+            Ok(_) => Duration::from_millis(10),
+            Err(error) => {
+                warn!("old history could not be removed: {error}");
+                RETRY_AFTER
+            }
+        };
+        sleep(pause).await;
+    }
+}
+
+/// Finds the damage that no read comes across: the index answers from memory, and SQL often needs no body.
+pub(crate) async fn verify(store: &dyn Store) {
+    let mut after = 0;
+    loop {
+        let began = Instant::now();
+        let pause;
+        (after, pause) = match store.verify(after).await {
+            Ok(Some(last)) => (last, began.elapsed() * REST),
+            Ok(None) => (0, VERIFY_EVERY),
+            Err(error) => {
+                warn!("the stored objects could not be checked: {error}");
+                (after, RETRY_AFTER)
+            }
+        };
+        sleep(pause).await;
+    }
+}
