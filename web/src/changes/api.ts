@@ -2,6 +2,7 @@ import type { Params } from "../address";
 import { type Answer, get, QUERY } from "../api/client";
 import type { Json, List, ListMetadata, ObjectRef } from "../api/objects";
 import { instant } from "../format";
+import { gapKey } from "./entries";
 
 export const CHANGES = `${QUERY}/changes`;
 
@@ -28,6 +29,9 @@ export interface Gap {
   time: string;
   until: string | null;
   reason: string;
+  /** Absent when it is the whole cluster's. */
+  resources?: string[];
+  removed?: boolean;
 }
 
 export interface Bucket {
@@ -65,9 +69,7 @@ export async function readChanges(params: Params, signal: AbortSignal, wanted?: 
     if (page === 0) data.metadata = metadata;
     data.items.push(...items);
     data.buckets.push(...buckets);
-    data.gaps.push(
-      ...gaps.filter((gap) => !data.gaps.some((has) => has.cluster === gap.cluster && has.time === gap.time)),
-    );
+    data.gaps.push(...gaps.filter((gap) => !data.gaps.some((has) => gapKey(has) === gapKey(gap))));
     warnings.push(...answer.warnings);
     token = metadata.continue;
     data.more = Boolean(token);

@@ -9,6 +9,10 @@ function byController({ object, manager }: Change): boolean {
   return Boolean(object.controller) && !manager?.startsWith("kubectl");
 }
 
+export function gapKey({ cluster, time, resources = [] }: Gap): string {
+  return [cluster, time, ...resources].join(" ");
+}
+
 /** The timeline's rows, newest first. A gap stands where it ended. With `fold`, a run of controllers' work is one row. */
 export function entries(changes: Change[], gaps: Gap[], fold: boolean): Entry[] {
   const runs: Change[][] = [];
@@ -23,7 +27,7 @@ export function entries(changes: Change[], gaps: Gap[], fold: boolean): Entry[] 
     .flatMap((run) => (run.length < LEAST_FOLDED ? run.map((change) => [change]) : [run]))
     .map((run) => ({ key: run.at(-1)?.metadata.resourceVersion ?? "", time: run[0]?.time ?? "", changes: run }));
   for (const gap of gaps) {
-    rows.push({ key: `${gap.cluster} ${gap.time}`, time: gap.until ?? new Date().toISOString(), gap });
+    rows.push({ key: gapKey(gap), time: gap.until ?? new Date().toISOString(), gap });
   }
   return rows.sort((one, other) => Date.parse(other.time) - Date.parse(one.time));
 }

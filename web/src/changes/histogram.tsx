@@ -115,13 +115,15 @@ function Chart({ counted: { buckets, gaps, start, end, step, more } }: { counted
         onPointerUp={() => anchor !== undefined && zoom()}
         onPointerLeave={clear}
       >
-        {gaps.map(({ cluster, time, until }) => (
-          <span
-            key={cluster + time}
-            class="histogram-gap"
-            style={{ left: `${share(Date.parse(time))}%`, right: `${100 - share(until ? Date.parse(until) : end)}%` }}
-          />
-        ))}
+        {gaps
+          .filter(({ resources }) => !resources)
+          .map(({ cluster, time, until }) => (
+            <span
+              key={cluster + time}
+              class="histogram-gap"
+              style={{ left: `${share(Date.parse(time))}%`, right: `${100 - share(until ? Date.parse(until) : end)}%` }}
+            />
+          ))}
         {bars.map(({ time, counts }, index) => (
           <div key={time} class={pointed !== undefined && index >= low && index <= high ? "chosen" : undefined}>
             {SERIES.map(([name, tone], series) => {

@@ -148,7 +148,8 @@ function ChangeRow({ change, single }: { change: Change; single?: boolean }) {
   );
 }
 
-function GapRow({ gap: { cluster, time, until, reason } }: { gap: Gap }) {
+function GapRow({ gap: { cluster, time, until, reason, resources, removed } }: { gap: Gap }) {
+  const subject = resources ? `${resources.join(", ")} in ${cluster}` : cluster;
   return (
     <li class="entry">
       {until ? <time dateTime={until}>{clock(until)}</time> : <span class="muted">Now</span>}
@@ -156,9 +157,9 @@ function GapRow({ gap: { cluster, time, until, reason } }: { gap: Gap }) {
         <Icon name="offline" />
       </span>
       <p class="entry-gap warn">
-        <strong>Gap in {cluster}</strong>{" "}
-        {until ? `from ${dateTime(time)} to ${dateTime(until)}` : `since ${dateTime(time)}`}: {reason}. What changed
-        meanwhile is dated at the gap's end.
+        <strong>{removed ? `Removed ${subject}` : `Gap in ${subject}`}</strong> {removed && "after a gap "}
+        {until ? `from ${dateTime(time)} to ${dateTime(until)}` : `since ${dateTime(time)}`}: {reason}.
+        {!removed && " What changed meanwhile is dated at the gap's end."}
       </p>
     </li>
   );

@@ -8,6 +8,8 @@ const metadata = { name: "east" };
 test("only a cluster that is being watched is live", () => {
   const snapshot = { ...metadata, labels: { "portolan.dev/origin": "snapshot" } };
   expect(freshness({ metadata, status: { state: "Ready", currentAt } }, NOW)).toBe("Live");
+  const syncResources = [{ group: "", resources: [{ name: "pods", syncConditions: [{ status: "Error" }] }] }];
+  expect(freshness({ metadata, status: { state: "Ready", currentAt, syncResources } }, NOW)).toBe("Partly live");
   expect(freshness({ metadata: snapshot, status: { state: "Ready", currentAt } }, NOW)).toBe("Loaded 5m ago");
   expect(freshness({ metadata, status: { state: "Down", currentAt } }, NOW)).toBe("As of 5m ago");
   expect(freshness({ metadata })).toBe("Not yet synced");

@@ -6,6 +6,7 @@ interface SyncCondition {
   status: string;
   reason?: string;
   message?: string;
+  initialListPhase?: boolean;
   skippedCount?: number;
 }
 
@@ -27,10 +28,15 @@ export function ownLabels({ metadata }: PediaCluster): string[] {
   return Object.entries(metadata.labels ?? {}).flatMap(([key, value]) => (key === ORIGIN ? [] : [`${key}=${value}`]));
 }
 
+function isWhole({ status, reason, initialListPhase, skippedCount }: SyncCondition): boolean {
+  return status === "Syncing" && !reason && !initialListPhase && !skippedCount;
+}
+
 export function freshness({ metadata, status }: PediaCluster, now = Date.now()): string {
   const since = status?.currentAt && age(status.currentAt, now);
   if (since && ["demo", "snapshot"].includes(metadata.labels?.[ORIGIN] ?? "")) return `Loaded ${since} ago`;
-  if (status?.state === "Ready") return "Live";
+  const types = status?.syncResources?.flatMap(({ resources }) => resources.flatMap((each) => each.syncConditions));
+  if (status?.state === "Ready") return (types ?? []).every(isWhole) ? "Live" : "Partly live";
   return since ? `As of ${since} ago` : "Not yet synced";
 }
 
@@ -43,6 +49,7 @@ export function syncProblems({ status = {} }: PediaCluster): string[] {
         const type = group ? `${name}.${group}` : name;
         // When the whole cluster is down, each type would only repeat why.
         if (state === "Error" && status.state !== "Down") return [`${type}: ${message || reason}`];
+        if (reason === "Detached" || reason === "SomeNamespaces") return [`${type}: ${message}`];
         return skippedCount ? [`${type}: ${plural(skippedCount, "object")} could not be stored`] : [];
       }),
     ),
