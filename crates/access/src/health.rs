@@ -12,7 +12,7 @@ pub fn type_status_within(scope: &Scope, partition: &Partition, status: &TypeSta
         return None;
     }
     let state = match &status.state {
-        TypeState::Listing | TypeState::Synced => status.state.clone(),
+        TypeState::Listing | TypeState::Synced | TypeState::Detached => status.state.clone(),
         TypeState::Partial { namespaces } => {
             TypeState::Partial { namespaces: namespaces.iter().filter(|each| shows(Some(each))).cloned().collect() }
         }

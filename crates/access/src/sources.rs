@@ -71,8 +71,9 @@ impl Loader {
         for (name, status) in asking {
             let states = status.types.iter().filter(|(partition, _)| rbac::is_source(&partition.resource));
             let states: Vec<_> = states.map(|(_, each)| &each.state).collect();
-            let is_stuck =
-                |state: &&TypeState| matches!(state, TypeState::Forbidden { .. } | TypeState::Failing { .. });
+            let is_stuck = |state: &&TypeState| {
+                matches!(state, TypeState::Forbidden { .. } | TypeState::Failing { .. } | TypeState::Detached)
+            };
             // While other objects still arrive, a revocation that cannot arrive would leave them open.
             let is_syncing = matches!(status.state, ClusterState::Ready | ClusterState::Loading);
             let is_stale = is_syncing && states.iter().any(is_stuck);

@@ -1,33 +1,13 @@
 //! How far back history goes for each cluster, and where it has holes.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use jiff::{RoundMode, Timestamp, TimestampRound, Unit};
-use portolan_model::{ClusterName, ClusterState, ClusterStatus, FleetStatus};
+use portolan_model::{ClusterName, ClusterState, ClusterStatus, FleetStatus, GroupResource};
 use portolan_query::{NameSet, Scope};
-use portolan_store::{Store, StoreError, Tenure};
+use portolan_store::{Store, StoreError, Tenure, TypeGap};
 
-/// A time in which a cluster's changes were not seen as they happened. Those that lasted are dated at its end.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Gap {
-    pub cluster: ClusterName,
-    pub from: Timestamp,
-    /// `None` while it lasts.
-    pub until: Option<Timestamp>,
-    pub reason: String,
-}
-
-/// Leaves out the cluster.
-impl fmt::Display for Gap {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { from, until, reason, .. } = self;
-        match until {
-            Some(until) => write!(formatter, "not watched from {from:.0} to {until:.0}: {reason}"),
-            None => write!(formatter, "not watched since {from:.0}: {reason}"),
-        }
-    }
-}
+use crate::Gap;
 
 /// A time that no cluster asked about has history for.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +34,7 @@ pub struct Coverage {
     /// Forgotten clusters too. `None` until a first sync has finished.
     baselines: BTreeMap<ClusterName, Option<Timestamp>>,
     gaps: Vec<Gap>,
+    type_gaps: Vec<TypeGap>,
 }
 
 impl Coverage {
@@ -65,7 +46,7 @@ impl Coverage {
         let mut gaps = Vec::new();
         for (cluster, period) in extent.unwatched {
             open.retain(|gap| gap.cluster != cluster || gap.from >= period.until);
-            gaps.push(Gap { cluster, from: period.from, until: Some(period.until), reason: period.reason });
+            gaps.push(Gap::of_cluster(cluster, period.from, Some(period.until), &period.reason));
         }
         let mut baselines = BTreeMap::new();
         for tenures in extent.tenures.chunk_by(|left, right| left.cluster == right.cluster) {
@@ -73,8 +54,7 @@ impl Coverage {
             gaps.extend(tenures.iter().enumerate().filter_map(|(index, each)| gap_after(each, tenures.get(index + 1))));
         }
         gaps.extend(open);
-        gaps.sort_by(|left, right| (left.from, &left.cluster).cmp(&(right.from, &right.cluster)));
-        Ok(Self { pruned_until: extent.pruned_until, baselines, gaps })
+        Ok(Self { pruned_until: extent.pruned_until, baselines, gaps, type_gaps: extent.type_gaps })
     }
 
     /// Whether the cluster is in the fleet, or has been for some of the time that is kept.
@@ -112,26 +92,51 @@ impl Coverage {
         }
     }
 
-    /// The gaps of `clusters` that touch the time from `from` to `until`, oldest first.
-    pub fn gaps<'a>(
-        &'a self,
-        scope: &'a Scope,
-        clusters: &'a NameSet,
-        from: Timestamp,
-        until: Timestamp,
-    ) -> impl Iterator<Item = Gap> {
-        let asked = self.gaps.iter().filter(move |gap| {
-            let touches = gap.from < until && gap.until.is_none_or(|end| end > from);
-            touches && clusters.contains(&gap.cluster) && scope.allows_cluster(&gap.cluster)
-        });
-        asked.map(|gap| Gap { reason: scope.cause(&gap.reason).to_owned(), ..gap.clone() })
-    }
-
-    /// All that an answer about the time from `from` to `until` must own up to, each with the cluster that it is about.
-    pub fn caveats(
+    /// The gaps of `clusters` and of their `types` that touch the time from `from` to `until`, oldest first.
+    pub fn gaps(
         &self,
         scope: &Scope,
         clusters: &NameSet,
+        types: impl Fn(&GroupResource) -> bool,
+        from: Timestamp,
+        until: Timestamp,
+    ) -> Vec<Gap> {
+        let is_asked = |cluster: &ClusterName, start: Timestamp, end: Option<Timestamp>| {
+            start < until
+                && end.is_none_or(|end| end > from)
+                && clusters.contains(cluster)
+                && scope.allows_cluster(cluster)
+        };
+        let of_types = self.type_gaps.iter().filter(|gap| {
+            is_asked(&gap.cluster, gap.from, gap.until)
+                && types(&gap.resource)
+                && scope.allows_some(&gap.cluster, &gap.resource, (!gap.namespaced).then_some(""))
+        });
+        let mut gaps = Gap::of_types(scope, of_types);
+        gaps.extend(self.gaps.iter().filter(|gap| is_asked(&gap.cluster, gap.from, gap.until)).map(|gap| {
+            let reason = if gap.is_removal { &gap.reason } else { scope.cause(&gap.reason) };
+            Gap { reason: reason.to_owned(), ..gap.clone() }
+        }));
+        gaps.sort_by(|left, right| (left.from, &left.cluster).cmp(&(right.from, &right.cluster)));
+        gaps
+    }
+
+    pub(crate) fn caveats(
+        &self,
+        scope: &Scope,
+        clusters: &NameSet,
+        from: Timestamp,
+        until: Timestamp,
+    ) -> Vec<(ClusterName, String)> {
+        self.caveats_of_types(scope, clusters, |_| false, from, until)
+    }
+
+    /// All that an answer about the time from `from` to `until` must own up to, each with the cluster that it is about.
+    pub fn caveats_of_types(
+        &self,
+        scope: &Scope,
+        clusters: &NameSet,
+        types: impl Fn(&GroupResource) -> bool,
         from: Timestamp,
         until: Timestamp,
     ) -> Vec<(ClusterName, String)> {
@@ -150,7 +155,12 @@ impl Coverage {
             Some(time) => Some((name.clone(), format!("no history before {}", usable(time)))),
             None => Some((name.clone(), "no history until the first sync has finished".to_owned())),
         });
-        late.chain(self.gaps(scope, clusters, from, until).map(|gap| (gap.cluster.clone(), gap.to_string()))).collect()
+        late.chain(
+            self.gaps(scope, clusters, types, from, until)
+                .into_iter()
+                .map(|gap| (gap.cluster.clone(), gap.to_string())),
+        )
+        .collect()
     }
 }
 
@@ -164,7 +174,7 @@ fn open_gap(cluster: &ClusterName, status: &ClusterStatus) -> Option<Gap> {
         ClusterState::Paused => "it is paused",
         ClusterState::Detached => "it is detached",
     };
-    Some(Gap { cluster: cluster.clone(), from, until: None, reason: reason.to_owned() })
+    Some(Gap::of_cluster(cluster.clone(), from, None, reason))
 }
 
 /// From the last contact with a cluster that was then forgotten, until that, or until it came back.
@@ -172,6 +182,8 @@ fn gap_after(tenure: &Tenure, next: Option<&Tenure>) -> Option<Gap> {
     let forgotten_at = tenure.forgotten_at?;
     let until = next.map_or(Some(forgotten_at), |next| next.baseline_at);
     let from = tenure.current_at.unwrap_or(forgotten_at);
-    let reason = "it was taken out of the fleet".to_owned();
-    (until != Some(from)).then(|| Gap { cluster: tenure.cluster.clone(), from, until, reason })
+    Some(Gap {
+        is_removal: true,
+        ..Gap::of_cluster(tenure.cluster.clone(), from, until, "it was taken out of the fleet")
+    })
 }

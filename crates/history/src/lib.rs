@@ -3,13 +3,15 @@
 mod coverage;
 mod diff;
 mod fields;
+mod gap;
 mod join;
 mod narrowing;
 mod past;
 mod timeline;
 
-pub use coverage::{Coverage, Gap, TooEarly};
+pub use coverage::{Coverage, TooEarly};
 pub use diff::{Compared, Comparisons, Depth, Diff, Outcome, Side};
 pub use fields::{FieldChange, compare};
+pub use gap::Gap;
 pub use past::Past;
 pub use timeline::{Cursor, Entry, Timeline, TypeTest, Verb};

@@ -13,11 +13,10 @@ pub(crate) fn live() -> Reply {
     Reply::text(StatusCode::OK, "ok".into())
 }
 
-/// Anyone may ask, so it names what fails and leaves the cause to the log and to warnings.
+/// Whether the process can answer. One whose store takes no changes still can, and says so in each answer.
 pub(crate) fn ready(api: &Api) -> Reply {
     let readiness = api.sync.readiness();
     let checks = [
-        ("store", readiness.store_failure.is_none()),
         ("index", readiness.index_loaded),
         ("dumps", readiness.dumps_read),
         ("shutdown", !api.stopping.is_cancelled()),

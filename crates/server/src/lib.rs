@@ -134,6 +134,9 @@ pub trait SyncControl: Send + Sync {
 
     async fn forget(&self, cluster: &str, purge: bool) -> Result<(), String>;
 
+    /// `names` are written as in `--resources`.
+    async fn forget_types(&self, cluster: &str, names: &[&str], purge: bool) -> Result<(), String>;
+
     async fn resync(&self, cluster: &str) -> Result<(), String>;
 
     /// A live cluster's OpenAPI v3 document for a group-version.

@@ -43,6 +43,8 @@ pub struct ClusterLimits {
     pub discovery_interval: Duration,
     /// How often a forbidden type is tried again.
     pub rights_interval: Duration,
+    /// How often each type is compared with the cluster.
+    pub recheck_interval: Duration,
     /// How often bookmarks and the time of the last contact are saved.
     pub save_interval: Duration,
     /// The wait after a first failure. It doubles with each further one.
@@ -64,6 +66,7 @@ impl Default for ClusterLimits {
             health_interval: Duration::from_secs(10),
             discovery_interval: Duration::from_secs(60),
             rights_interval: Duration::from_secs(300),
+            recheck_interval: Duration::from_secs(3600),
             save_interval: Duration::from_secs(60),
             shortest_retry: Duration::from_millis(500),
             longest_retry: Duration::from_secs(15),

@@ -223,5 +223,6 @@ fn selection(mut spec: PediaClusterSpec, type_lists: &Reading) -> Result<(TypeSe
             None => warning = Some(format!("there is no ClusterSyncResources {name:?}, so its types are not synced")),
         }
     }
-    Ok((TypeSelection::listed(&spec.sync_resources, spec.sync_all_custom_resources == Some(true)), warning))
+    let selection = TypeSelection::listed(&spec.sync_resources, spec.sync_all_custom_resources == Some(true));
+    Ok((if warning.is_some() { selection.keeping_the_rest() } else { selection }, warning))
 }

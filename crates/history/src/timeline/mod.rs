@@ -8,7 +8,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use portolan_model::{Change, GroupResource, Json, Object, Origin, Partition, Revision};
 use portolan_query::{OwnerSet, Query, Reading, Scope, Subject};
-use portolan_store::{LogEntry, LogScan, Store, StoreError};
+use portolan_store::{DAMAGED_ANNOTATION, LogEntry, LogScan, Store, StoreError, is_stand_in};
 
 use crate::narrowing::Narrowing;
 use crate::{FieldChange, compare};
@@ -102,6 +102,7 @@ impl Timeline {
 
     fn tell(&self, LogEntry { change, time, manager }: LogEntry) -> Option<Entry> {
         let Change { revision, partition, origin, before, after } = change;
+        let is_damaged = before.iter().chain(&after).any(|object| is_stand_in(object.body()));
         let [before, after] = [before, after].map(|side| side.map(|object| self.as_read(&partition, object)));
         let matches = |(object, is_taken): &(Object, bool)| {
             *is_taken && self.query.filter.matches(&Subject::new(&partition, object), &self.owners)
@@ -112,7 +113,12 @@ impl Timeline {
         let is_event = noise::is_event(&partition.resource);
         let (verb, fields, object) = match [before, after].map(|side| side.map(|(object, _)| object)) {
             [Some(old), Some(new)] => {
-                let fields = compare(old.json(), new.json(), noise::left_out(&partition.resource, self.with_status));
+                let mut fields =
+                    compare(old.json(), new.json(), noise::left_out(&partition.resource, self.with_status));
+                if is_damaged {
+                    // What else differs is not known.
+                    fields.retain(|field| field.path.contains(DAMAGED_ANNOTATION));
+                }
                 (Verb::Changed, Some(fields).filter(|fields| !fields.is_empty())?, new)
             }
             [None, Some(new)] => (Verb::Created, if is_event { news_of(&new) } else { Vec::new() }, new),
@@ -133,9 +139,11 @@ impl Timeline {
     }
 
     fn reads(&self, Partition { resource, extra_version, .. }: &Partition) -> bool {
-        extra_version.is_none()
-            && (self.with_reports || !noise::is_report(resource))
-            && ((self.other_types)(resource) || self.targets(resource))
+        extra_version.is_none() && self.tells_of(resource)
+    }
+
+    pub fn tells_of(&self, resource: &GroupResource) -> bool {
+        (self.with_reports || !noise::is_report(resource)) && ((self.other_types)(resource) || self.targets(resource))
     }
 
     fn targets(&self, resource: &GroupResource) -> bool {

@@ -186,6 +186,9 @@ pub(super) struct LimitArguments {
     /// Objects in each page of a cluster's list
     #[arg(long, value_name = "N", default_value_t = ClusterLimits::default().page_size, value_parser = positive::<u32>())]
     pub(super) page_size: u32,
+    /// How often each type's metadata is listed, slowly, to find what no watch has told of
+    #[arg(long, value_name = "DURATION", default_value = "1h", value_parser = duration)]
+    pub(super) recheck_interval: SignedDuration,
     /// The largest object that is stored
     #[arg(long, value_name = "SIZE", default_value = "16Mi", value_parser = object_size)]
     pub(super) max_object_size: usize,

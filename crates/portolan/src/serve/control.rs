@@ -69,6 +69,10 @@ impl SyncControl for Control {
         self.kubeconfig.write(&self.clusters()).map_err(|error| format!("{cluster} is forgotten, but {error:#}"))
     }
 
+    async fn forget_types(&self, cluster: &str, names: &[&str], purge: bool) -> Result<(), String> {
+        self.fleet()?.forget_types(cluster, names, purge).await.map_err(|error| error.to_string())
+    }
+
     async fn resync(&self, cluster: &str) -> Result<(), String> {
         self.fleet()?.resync(cluster).await.map_err(|error| error.to_string())
     }

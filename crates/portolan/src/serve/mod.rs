@@ -52,20 +52,29 @@ use crate::process::{frugal_runtime, stop_signal};
 
 /// What is not saved by then is fetched again at the next start.
 const SAVE_ON_EXIT: Duration = Duration::from_secs(10);
+/// The restore or the failover may still be under way.
+const RETRIES_AFTER_LOSS: u32 = 30;
 
 pub(crate) fn run(arguments: ServeArguments) -> Result<ExitCode> {
-    let console = Console::install(&arguments.log);
+    let (console, mut retries_left) = (Console::install(&arguments.log), 0);
     loop {
         let runtime = frugal_runtime(&mut tokio::runtime::Builder::new_multi_thread())?;
         let outcome = runtime.block_on(serve(&arguments, &console));
         console.close();
         // A dump may be blocked on a pipe, which must not keep the process alive.
         runtime.shutdown_timeout(Duration::from_secs(2));
-        match outcome? {
-            End::Asked => return Ok(ExitCode::SUCCESS),
-            End::LostTrack => {
-                warn!("the database's log no longer leads on from what this process has; starting afresh")
+        match outcome {
+            Ok(End::Asked) => return Ok(ExitCode::SUCCESS),
+            Ok(End::LostTrack) => {
+                warn!("the database's log no longer leads on from what this process has; starting afresh");
+                retries_left = RETRIES_AFTER_LOSS;
             }
+            Err(error) if retries_left > 0 => {
+                warn!("cannot start afresh yet: {error:#}");
+                retries_left -= 1;
+                std::thread::sleep(Duration::from_secs(1));
+            }
+            Err(error) => return Err(error),
         }
     }
 }
@@ -170,7 +179,6 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
     let run = async {
         let context = start_store(arguments, host.as_ref(), store, &engine, &access, status.clone(), selection).await?;
         let writer = context.writer.clone();
-        let is_shared = membership.is_some();
         let fleet = match membership {
             Some(membership) => Fleet::join(context, sources.clone(), membership).await?,
             None => Fleet::start(context, sources.clone()).await?,
@@ -220,8 +228,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
         };
         tokio::select! {
             Err(error) = async { tokio::try_join!(dumps, progress) } => Err(error),
-            () = writer.stopped(), if is_shared => Ok(End::LostTrack),
-            else => std::future::pending().await,
+            () = writer.stopped() => Ok(End::LostTrack),
         }
     };
     let outcome = tokio::select! {
@@ -270,6 +277,7 @@ async fn start_store(
         requests_per_second: limits.requests_per_second,
         concurrent_lists: limits.concurrent_lists,
         page_size: limits.page_size,
+        recheck_interval: limits.recheck_interval.unsigned_abs(),
         ..ClusterLimits::default()
     };
     Ok(SyncContext { store, writer, status, rules, selection, limits })

@@ -27,13 +27,12 @@ fn told(dumps: &Dumps, query: &str) -> Vec<String> {
 fn a_search_narrows_the_timeline_and_the_baseline_is_no_part_of_it() {
     let dumps = Dumps::start(&[
         ("east", &[pod("a", "web"), pod("b", "db"), config_map("c", "1")]),
-        ("west", &[pod("a", "web")]),
+        ("west", &[pod("a", "web"), pod("z", "db")]),
     ]);
     assert!(told(&dumps, "").is_empty());
     dumps.replace("east", &[pod("a", "api"), pod("d", "web"), config_map("c", "2")]);
     let between = Timestamp::now();
-    // This drops the type of Pods in the west.
-    dumps.replace("west", &[config_map("e", "needle")]);
+    dumps.replace("west", &[config_map("e", "needle"), pod("z", "db")]);
 
     let [a, c] = ["Changed a metadata.labels.app", "Changed c data.value"];
     for (query, expected) in [

@@ -21,6 +21,10 @@ impl SyncControl for NoClusters {
         Err(format!("there is no cluster {cluster}"))
     }
 
+    async fn forget_types(&self, cluster: &str, _: &[&str], _: bool) -> Result<(), String> {
+        Err(format!("there is no cluster {cluster}"))
+    }
+
     async fn resync(&self, cluster: &str) -> Result<(), String> {
         Err(format!("there is no cluster {cluster}"))
     }

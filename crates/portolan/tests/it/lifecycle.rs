@@ -111,12 +111,13 @@ fn on_a_full_disk_reads_go_on_and_the_sync_catches_up_afterwards() {
 
     server.limit_file_size(Some(0));
     dumps.start_reload("east", &lines(&[config_map("a", "new"), config_map("b", "more")]));
-    eventually("readiness fails", || server.client().get("/readyz").text().contains("[-]store failed"));
+    eventually("the metric shows it", || server.client().get("/metrics").text().contains("portolan_store_writable 0"));
+    server.client().get("/readyz").ok();
     assert_eq!(values(server), "old");
     assert_has(&warnings(&server.fleet().get("/api/v1/configmaps")), &["sync is paused"]);
 
     server.limit_file_size(None);
     assert_events(&mut stream, &["MODIFIED east/shop/a", "ADDED east/shop/b"]);
     assert_eq!(values(server), "new,more");
-    server.client().get("/readyz").ok();
+    assert_has(&server.client().get("/metrics").text(), &["portolan_store_writable 1"]);
 }

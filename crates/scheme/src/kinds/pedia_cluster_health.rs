@@ -89,6 +89,7 @@ fn groups(status: &ClusterStatus) -> Vec<GroupStatus> {
 
 fn sync_condition(status: &TypeStatus, cluster: &ClusterState) -> SyncCondition {
     let (value, reason, message) = match &status.state {
+        TypeState::Detached => ("Stop", "Detached", "it is no longer among the types to sync".to_owned()),
         _ if !matches!(cluster, ClusterState::Loading | ClusterState::Ready) => ("Stop", "Pause", String::new()),
         TypeState::Listing | TypeState::Synced => ("Syncing", "", String::new()),
         TypeState::Partial { namespaces } => {

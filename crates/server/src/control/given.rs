@@ -82,6 +82,17 @@ pub(super) async fn select(
     Ok(selected)
 }
 
+enum Action {
+    Resync,
+    Forget,
+    ForgetTypes,
+}
+
+/// A cluster that has been removed keeps its history until that ages out, or is purged.
+async fn has_history(api: &Api, name: &str) -> Result<bool, ApiError> {
+    Ok(api.store.extent(Timestamp::MAX).await?.tenures.iter().any(|tenure| *tenure.cluster == *name))
+}
+
 /// Answers the requests that act on a cluster's copy, and not on a stored object.
 pub(super) async fn act(
     api: &Api,
@@ -93,27 +104,39 @@ pub(super) async fn act(
     if !is_about_clusters(endpoint) || matches!(call.method, Method::GET | Method::HEAD) {
         return Ok(None);
     }
-    let origin = origin(api, name);
-    let is_resync = call.method == Method::POST && subresource == Some("resync");
-    if is_resync && origin.is_none() {
-        return Err(endpoint.not_found(name));
-    }
-    if !is_resync {
-        // A stored PediaCluster whose name a flag has since taken must still be editable, and deletable.
-        let is_stored = api.control.host.is_none() && endpoint.load(api, &endpoint.key).await.is_ok();
-        if !api.status.read(|clusters| clusters.get(name).is_some_and(is_given)) || is_stored {
-            return Ok(None);
+    let (is_known, purge) = (origin(api, name).is_some(), call.flag("purge"));
+    let action = match (&call.method, subresource) {
+        (&Method::POST, Some("resync")) | (&Method::DELETE, Some("detached")) if !is_known => {
+            return Err(endpoint.not_found(name));
         }
-        if call.method != Method::DELETE || subresource.is_some() {
+        (&Method::POST, Some("resync")) => Action::Resync,
+        (&Method::DELETE, Some("detached")) => Action::ForgetTypes,
+        // Only a request to forget has this, and it must not pass for the deletion of a PediaCluster.
+        (&Method::DELETE, None) if is_known && call.parameters.get("purge").is_some() => Action::Forget,
+        // A stored PediaCluster whose name a flag has since taken must still be editable, and deletable.
+        _ if api.control.host.is_none() && endpoint.load(api, &endpoint.key).await.is_ok() => return Ok(None),
+        (&Method::DELETE, None) if !is_known && purge && has_history(api, name).await? => Action::Forget,
+        _ if !api.status.read(|clusters| clusters.get(name).is_some_and(is_given)) => return Ok(None),
+        (&Method::DELETE, None) => Action::Forget,
+        _ => {
             return Err(ApiError::method_not_allowed(format!(
                 "the cluster {name} is named by the flags of `portolan serve`, and is read-only here"
             )));
         }
-    }
+    };
     if Options::of(call)?.dry_run {
         return Err(ApiError::bad_request("dryRun: this request has no dry run"));
     }
-    let outcome = if is_resync { api.sync.resync(name).await } else { api.sync.forget(name, call.flag("purge")).await };
+    let outcome = match action {
+        Action::Resync => api.sync.resync(name).await,
+        Action::Forget => api.sync.forget(name, purge).await,
+        Action::ForgetTypes => {
+            let missing = || ApiError::bad_request("resources: name the detached types to forget, or give * for all");
+            let names: Vec<_> =
+                call.parameters.get("resources").ok_or_else(missing)?.split(',').map(str::trim).collect();
+            api.sync.forget_types(name, &names, purge).await
+        }
+    };
     outcome.map_err(ApiError::conflict)?;
     Ok(Some(success(Encoding::Json, &endpoint.details(name))))
 }

@@ -62,11 +62,13 @@ pub(super) fn warn_of_gaps_at(
     }
     let mut caveats = past.map_or_else(Vec::new, |past| past.caveats(&call.scope, clusters, resources));
     api.status.read(|all| {
-        // A cluster that is down today may have been in order then. What is wrong with a type is not recorded.
+        // A cluster that is down today may have been in order then.
         let counts = |status: &ClusterStatus| past.is_none() || status.state == ClusterState::Ready;
         let is_searched = |name: &str| clusters.contains(name) && call.scope.allows_cluster(name);
         for (name, status) in all.iter().filter(|(name, status)| is_searched(name) && counts(status)) {
-            caveats.extend(gaps(&call.scope, name, status, resources).into_iter().map(|gap| (name.clone(), gap)));
+            caveats.extend(
+                gaps(&call.scope, name, status, resources, past.is_some()).into_iter().map(|gap| (name.clone(), gap)),
+            );
         }
     });
     warn_of_clusters(call, caveats);
@@ -104,7 +106,13 @@ fn name_clusters(clusters: &[ClusterName]) -> String {
     format!("{} {}", if names.len() == 1 { "cluster" } else { "clusters" }, name_some(&names))
 }
 
-fn gaps(scope: &Scope, name: &ClusterName, status: &ClusterStatus, resources: &[&GroupResource]) -> Vec<String> {
+fn gaps(
+    scope: &Scope,
+    name: &ClusterName,
+    status: &ClusterStatus,
+    resources: &[&GroupResource],
+    is_past: bool,
+) -> Vec<String> {
     let as_of = || status.current_at.map_or_else(String::new, |time| format!("; the copy is from {time:.0}"));
     match &status.state {
         ClusterState::Down { reason } => return vec![format!("down{}: {}", as_of(), scope.cause(reason))],
@@ -127,7 +135,9 @@ fn gaps(scope: &Scope, name: &ClusterName, status: &ClusterStatus, resources: &[
     let mut by_problem: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let troubled = types.into_iter().filter(|(_, each)| each.state != TypeState::Synced || !each.skipped.is_empty());
     for each in troubled.filter_map(|(partition, each)| type_status_within(scope, partition, each)) {
-        for problem in problems(&each, resources.len() == 1) {
+        let [state, skipped] = problems(&each, resources.len() == 1);
+        // History has its own record of the times when a type was not watched.
+        for problem in state.filter(|_| !is_past).into_iter().chain(skipped) {
             by_problem.entry(problem).or_default().push(each.resource_type.group_resource().to_string());
         }
     }
@@ -135,11 +145,12 @@ fn gaps(scope: &Scope, name: &ClusterName, status: &ClusterStatus, resources: &[
 }
 
 /// Reasons differ from type to type, so they are given only when one type was asked for.
-fn problems(status: &TypeStatus, with_reason: bool) -> impl Iterator<Item = String> {
+fn problems(status: &TypeStatus, with_reason: bool) -> [Option<String>; 2] {
     let because =
         |problem: &str, reason: &str| if with_reason { format!("{problem}: {reason}") } else { problem.to_owned() };
     let state = match &status.state {
         TypeState::Synced => None,
+        TypeState::Detached => Some("are detached, and no longer synced".into()),
         TypeState::Listing => Some("are being listed".into()),
         TypeState::Partial { namespaces } if namespaces.is_empty() => Some("are not synced in your namespaces".into()),
         TypeState::Partial { namespaces } => {
@@ -152,5 +163,5 @@ fn problems(status: &TypeStatus, with_reason: bool) -> impl Iterator<Item = Stri
         .skipped
         .first_key_value()
         .map(|(key, reason)| because("have objects that could not be stored", &format!("{key}: {reason}")));
-    state.into_iter().chain(skipped)
+    [state, skipped]
 }

@@ -72,7 +72,7 @@ fn clusters(all: &BTreeMap<ClusterName, ClusterStatus>, objects: &BTreeMap<Clust
         for state in ["loading", "ready", "down", "paused", "detached"] {
             states.get_or_create(&in_state(state)).set(f64::from(state == cluster_state(&status.state)));
         }
-        for state in ["listing", "synced", "partial", "forbidden", "failing"] {
+        for state in ["listing", "synced", "partial", "forbidden", "failing", "detached"] {
             let count = status.types.values().filter(|each| type_state(&each.state) == state).count();
             types.get_or_create(&in_state(state)).set(count as f64);
         }
@@ -89,7 +89,7 @@ fn clusters(all: &BTreeMap<ClusterName, ClusterStatus>, objects: &BTreeMap<Clust
     registry.register("sync_errors", "Failed connections, lists, watches and reads of a dump", errors);
     registry.register("types", "Types in each state", types);
     registry.register("objects", "Objects in the copy", counts);
-    registry.register("skipped_objects", "Objects that could not be stored", skipped);
+    registry.register("skipped_objects", "Objects that could not be stored, or are damaged", skipped);
 }
 
 fn cluster_state(state: &ClusterState) -> &'static str {
@@ -109,6 +109,7 @@ fn type_state(state: &TypeState) -> &'static str {
         TypeState::Partial { .. } => "partial",
         TypeState::Forbidden { .. } => "forbidden",
         TypeState::Failing { .. } => "failing",
+        TypeState::Detached => "detached",
     }
 }
 

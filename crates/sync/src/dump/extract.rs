@@ -5,7 +5,8 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::sync::Arc;
 
-use portolan_model::{IngestError, IngestRules, ObjectKey, Origin, Partition};
+use jiff::Timestamp;
+use portolan_model::{IngestError, IngestRules, Object, ObjectKey, Origin, Partition};
 use portolan_store::Write;
 use tokio::sync::mpsc;
 
@@ -27,10 +28,25 @@ pub(super) struct Extracted {
     pub(super) notes: Notes,
 }
 
+/// What the copy had before this load.
+#[derive(Default)]
+pub(super) struct EarlierLoad {
+    pub(super) time: Option<Timestamp>,
+    pub(super) types: HashSet<Arc<Partition>>,
+}
+
+impl EarlierLoad {
+    /// An old object of a type that is new to the copy was there all along, and had only been left out.
+    fn origin_of(&self, partition: &Partition, object: &Object) -> Origin {
+        let is_news = |time| self.types.contains(partition) || object.created_at.is_none_or(|created| created > time);
+        if self.time.is_some_and(is_news) { Origin::Relist } else { Origin::Baseline }
+    }
+}
+
 pub(super) fn extract(
     files: Vec<PlannedFile>,
     rules: &IngestRules,
-    origin: Origin,
+    earlier: &EarlierLoad,
     sink: &mpsc::Sender<Vec<Write>>,
 ) -> Result<Extracted, DumpError> {
     let mut extracted = Extracted::default();
@@ -39,7 +55,7 @@ pub(super) fn extract(
             path: &file.path,
             pending: objects.into_iter().peekable(),
             line: 0,
-            origin,
+            earlier,
             batch: Vec::new(),
             batch_bytes: 0,
             sink,
@@ -59,7 +75,7 @@ struct Extractor<'a> {
     path: &'a Path,
     pending: Peekable<std::vec::IntoIter<PlannedObject>>,
     line: u64,
-    origin: Origin,
+    earlier: &'a EarlierLoad,
     batch: Vec<Write>,
     batch_bytes: usize,
     sink: &'a mpsc::Sender<Vec<Write>>,
@@ -89,7 +105,8 @@ impl Visitor for Extractor<'_> {
             Some(Ok(object)) if object.key == key => {
                 self.extracted.stored.entry(Arc::clone(&partition)).or_default().insert(key);
                 self.batch_bytes += object.body().len();
-                self.batch.push(Write::Put { partition, object: Arc::new(object), origin: self.origin });
+                let origin = self.earlier.origin_of(&partition, &object);
+                self.batch.push(Write::Put { partition, object: Arc::new(object), origin });
                 return if self.batch_bytes >= BATCH_BYTES { self.send() } else { Ok(()) };
             }
             Some(Ok(_) | Err(IngestError::Unnamed)) => return Err(Problem::Changed.into()),

@@ -29,15 +29,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, Origin, Pruning, TypeState, TypeStatus};
-use portolan_store::{ClusterRecord, Write};
+use portolan_model::{ClusterName, ClusterOrigin, Pruning, TypeState, TypeStatus};
+use portolan_store::{ClusterRecord, StoredType, Write};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
 use crate::SyncContext;
 pub(crate) use error::DumpError;
-use extract::{Extracted, extract};
+use extract::{EarlierLoad, Extracted, extract};
 use files::Files;
 use notes::Notes;
 use plan::{Plan, PlannedFile};
@@ -99,8 +99,10 @@ pub(crate) async fn load(
     });
     context.writer.send([Write::SaveCluster(record.clone())].into_iter().chain(declarations).collect()).await?;
 
-    let change_origin = if record.baseline_at.is_none() { Origin::Baseline } else { Origin::Relist };
-    let Extracted { mut stored, mut skipped, notes: skips } = second_pass(context, files, change_origin).await?;
+    let is_first_load = record.baseline_at.is_none();
+    let known_types = earlier_types.iter().map(|each| Arc::clone(&each.partition)).collect();
+    let earlier = EarlierLoad { time: record.current_at.filter(|_| !is_first_load), types: known_types };
+    let Extracted { mut stored, mut skipped, notes: skips } = second_pass(context, files, earlier).await?;
     let objects: usize = stored.values().map(|keys| keys.len()).sum();
     if objects == 0 && excluded == 0 {
         return Err(no_objects(skips));
@@ -115,22 +117,33 @@ pub(crate) async fn load(
         namespace: String::new(),
         listed: stored.remove(partition).unwrap_or_default(),
     });
-    let gone = earlier_types.into_iter().filter(|earlier| !types.contains_key(&earlier.partition));
-    let drops = gone.map(|gone| Write::DropType { partition: gone.partition });
-    let ending = sweeps.chain(drops).chain([Write::SaveCluster(record)]).collect();
+    let (present, gone): (Vec<_>, Vec<_>) =
+        earlier_types.into_iter().partition(|earlier| types.contains_key(&earlier.partition));
+    let (detached, dropped): (Vec<_>, Vec<_>) = gone
+        .into_iter()
+        .partition(|gone| gone.has_baseline && !context.selection.includes_from_dump(&gone.resource_type));
+    let ending = sweeps
+        .chain(present.into_iter().map(|each| Write::CloseGap { partition: each.partition }))
+        .chain(detached.iter().map(|each| Write::DetachType { partition: Arc::clone(&each.partition) }))
+        .chain(dropped.into_iter().map(|each| Write::DropType { partition: each.partition }))
+        .chain([Write::SaveCluster(record)])
+        .collect();
     context.writer.commit(ending).await?;
 
     let problems = notes.into_lines();
     problems.iter().chain(&skips.into_lines()).for_each(|line| warn!(%cluster, "{line}"));
     // A sample's baseline is only its past, and its present follows at once.
-    if (origin, change_origin) != (ClusterOrigin::Demo, Origin::Baseline) {
+    if origin != ClusterOrigin::Demo || !is_first_load {
         info!(%cluster, objects, files = file_count, skipped_files, duplicates, excluded, "loaded {}", path.display());
     }
     let types = types.into_iter().map(|(partition, resource_type)| {
         let skipped = skipped.remove(&partition).unwrap_or_default();
         (partition, TypeStatus { resource_type, state: TypeState::Synced, since: now, skipped })
     });
-    let types = types.collect();
+    let detached = detached.into_iter().map(|StoredType { partition, resource_type, .. }| {
+        (partition, TypeStatus { resource_type, state: TypeState::Detached, since: now, skipped: Default::default() })
+    });
+    let types = types.chain(detached).collect();
     context
         .status
         .update(cluster, |status| (status.types, status.problems, status.current_at) = (types, problems, Some(now)));
@@ -149,7 +162,11 @@ async fn first_pass(context: &SyncContext, cluster: &ClusterName, input: DumpInp
     .await
 }
 
-async fn second_pass(context: &SyncContext, files: Vec<PlannedFile>, origin: Origin) -> Result<Extracted, DumpError> {
+async fn second_pass(
+    context: &SyncContext,
+    files: Vec<PlannedFile>,
+    earlier: EarlierLoad,
+) -> Result<Extracted, DumpError> {
     let (sink, mut batches) = mpsc::channel(1);
     let rules = context.rules.clone();
     let forward = async {
@@ -158,7 +175,7 @@ async fn second_pass(context: &SyncContext, files: Vec<PlannedFile>, origin: Ori
         }
         Ok(())
     };
-    let (extracted, ()) = tokio::try_join!(on_own_thread(move || extract(files, &rules, origin, &sink)), forward)?;
+    let (extracted, ()) = tokio::try_join!(on_own_thread(move || extract(files, &rules, &earlier, &sink)), forward)?;
     Ok(extracted)
 }
 

@@ -21,6 +21,10 @@ pub enum FleetError {
     StillSynced(ClusterName),
     #[error("the cluster {0} is detached, so there is nothing to sync it from; name it in the flags again")]
     Detached(ClusterName),
+    #[error(
+        "the cluster {cluster} has no detached type called {name:?}; `portolan clusters {cluster}` shows the state of each"
+    )]
+    NotDetached { cluster: ClusterName, name: String },
     #[error("the cluster {0} comes from a PediaCluster; delete that to remove it")]
     StillRegistered(ClusterName),
     #[error("the cluster {0} is paused, or its PediaCluster is not valid; the PediaCluster's conditions say which")]

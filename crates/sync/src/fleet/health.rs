@@ -62,6 +62,7 @@ enum StoredTypeState {
     Partial { namespaces: Vec<String> },
     Forbidden { reason: String },
     Failing { reason: String },
+    Detached,
 }
 
 impl Health {

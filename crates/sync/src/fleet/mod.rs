@@ -1,6 +1,8 @@
 //! Squares the sources with what is stored, and runs one task for each source.
 
 mod contexts;
+mod damage;
+mod detached;
 mod error;
 mod health;
 mod news;
@@ -94,6 +96,7 @@ impl Fleet {
         }
         context.status.set_labelled_at(context.writer.commit(labelling).await?);
         *fleet.0.registered.lock().await = registered;
+        fleet.start_mending();
         Ok(fleet)
     }
 
@@ -153,10 +156,14 @@ impl Fleet {
         try_join_all(loads.collect::<Vec<_>>()).await.map(drop)
     }
 
-    /// Deletes a detached cluster's objects and record. With `purge`, its history goes too.
+    /// Deletes a detached cluster's objects and record. With `purge`, its history goes too, even if the cluster
+    /// itself has gone already.
     pub async fn forget(&self, name: &str, purge: bool) -> Result<(), FleetError> {
         let mut registered = self.0.registered.lock().await;
-        let (cluster, origin, state) = self.find(name)?;
+        let (cluster, origin, state) = match (self.find(name), ClusterName::new(name)) {
+            (Err(_), Ok(former)) if purge => return self.remove(former, true).await,
+            (found, _) => found?,
+        };
         match origin {
             _ if state == ClusterState::Detached => {}
             ClusterOrigin::Api => return Err(FleetError::StillRegistered(cluster)),

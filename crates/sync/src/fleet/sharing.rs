@@ -88,6 +88,7 @@ impl Fleet {
         };
         let fleet = Self::new(context, expected, Some(sharing));
         fleet.round().await?;
+        fleet.start_mending();
         Ok(fleet)
     }
 
@@ -121,6 +122,7 @@ impl Fleet {
             self.take_up(sharing, &(&clusters - &held)).await?;
             resyncs.iter().for_each(|cluster| _ = self.resync_here(cluster));
         }
+        self.notice_forgotten_types(store).await?;
         let reported = sharing.news.lock().reported;
         let roster = store.roster(reported).await?;
         let (held, home) = (sharing.held.lock().clone(), &sharing.membership.home);

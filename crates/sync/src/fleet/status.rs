@@ -14,6 +14,7 @@ pub(super) fn status_of(StoredCluster { record, types, .. }: &StoredCluster, sta
     status.labels.clone_from(&record.labels);
     for stored in types {
         let state = match stored.has_baseline {
+            _ if stored.is_detached => TypeState::Detached,
             _ if will_resume => TypeState::Listing,
             true => TypeState::Synced,
             false => TypeState::Failing { reason: "it was never read in full".to_owned() },

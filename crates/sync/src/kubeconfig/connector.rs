@@ -84,7 +84,6 @@ impl Connector {
     }
 
     /// Whether the cluster had `disable-compression` when the last client was made.
-    #[expect(dead_code, reason = "lists do not ask for gzip yet")]
     pub(crate) fn disables_compression(&self) -> bool {
         self.credentials.as_ref().is_some_and(|known| known.profile.cluster.disable_compression == Some(true))
     }

@@ -3,19 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use http::header::{ACCEPT, ACCEPT_ENCODING, CONTENT_TYPE, RETRY_AFTER, USER_AGENT};
 use http::{Method, Request};
-use http_body_util::BodyExt;
 use kube::Client;
 use kube::client::Body;
 use parking_lot::RwLock;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use portolan_model::{Json, ResourceType, json};
 use serde::de::DeserializeOwned;
-use tokio::time::timeout;
 
+use super::answer::{Answer, within};
 use super::error::{Refusal, SyncError};
+use super::metadata::MetadataPage;
 use super::pace::Pacer;
 
 pub(super) const JSON: &str = "application/json";
@@ -26,6 +25,7 @@ pub(super) const METADATA_LIST: &str =
 pub(super) const CONCURRENT_DOCUMENTS: usize = 8;
 /// Small documents come quickly from a server that is well, so they get less time than lists.
 const DOCUMENT_DEADLINE: Duration = Duration::from_secs(20);
+const UNCOMPRESSED: &str = "identity";
 const LARGEST_DOCUMENT: usize = 64 << 20;
 const LARGEST_REFUSAL: usize = 64 << 10;
 /// kube panics when this and the server's own path pass 64 KiB together.
@@ -82,14 +82,21 @@ pub(super) struct Api {
     client: RwLock<Client>,
     pacer: Arc<Pacer>,
     deadline: Duration,
+    /// Of all but watches, whose events a gateway would hold back until it had a block to compress.
+    encoding: &'static str,
 }
 
 /// The right to send one request now.
 pub(super) struct Turn<'a>(&'a Api);
 
 impl Api {
-    pub(super) fn new(client: Client, pacer: Arc<Pacer>, deadline: Duration) -> Self {
-        Self { client: RwLock::new(client), pacer, deadline }
+    pub(super) fn new(client: Client, pacer: Arc<Pacer>, deadline: Duration, asks_for_gzip: bool) -> Self {
+        Self {
+            client: RwLock::new(client),
+            pacer,
+            deadline,
+            encoding: if asks_for_gzip { "gzip" } else { UNCOMPRESSED },
+        }
     }
 
     /// Requests that are under way keep the client that they began with.
@@ -111,8 +118,14 @@ impl Api {
 impl Turn<'_> {
     /// Returns once a successful answer has begun.
     pub(super) async fn stream(self, target: Target, accept: &'static str) -> Result<Answer, SyncError> {
+        let Api { deadline, encoding, .. } = *self.0;
+        self.send(Method::GET, target, [accept, encoding], Vec::new(), deadline).await
+    }
+
+    /// As [`Turn::stream`].
+    pub(super) async fn watch(self, target: Target, accept: &'static str) -> Result<Answer, SyncError> {
         let deadline = self.0.deadline;
-        self.send(Method::GET, target, accept, Vec::new(), deadline).await
+        self.send(Method::GET, target, [accept, UNCOMPRESSED], Vec::new(), deadline).await
     }
 
     pub(super) async fn get<T: DeserializeOwned>(self, target: Target, accept: &'static str) -> Result<T, SyncError> {
@@ -127,12 +140,11 @@ impl Turn<'_> {
         decode(&self.document(Method::POST, target, JSON, body.into_bytes()).await?)
     }
 
-    /// Asks for one object's metadata, only to learn whether the request succeeds.
-    pub(super) async fn try_list(self, collection: Target) -> Result<(), SyncError> {
+    /// The first object's metadata, if there is one.
+    pub(super) async fn try_list(self, collection: Target) -> Result<MetadataPage, SyncError> {
         let deadline = self.0.deadline;
         let answer = self.stream(collection.with("limit", 1), METADATA_LIST).await?;
-        // Reading to the end frees the connection for the next request.
-        answer.read_up_to(1 << 20, deadline).await.map(drop)
+        decode(&answer.read_up_to(LARGEST_DOCUMENT, deadline).await?)
     }
 
     async fn document(
@@ -142,15 +154,18 @@ impl Turn<'_> {
         accept: &'static str,
         body: Vec<u8>,
     ) -> Result<Vec<u8>, SyncError> {
-        let deadline = self.0.deadline.min(DOCUMENT_DEADLINE);
-        self.send(method, target, accept, body, deadline).await?.read_up_to(LARGEST_DOCUMENT, deadline).await
+        let (deadline, encoding) = (self.0.deadline.min(DOCUMENT_DEADLINE), self.0.encoding);
+        self.send(method, target, [accept, encoding], body, deadline)
+            .await?
+            .read_up_to(LARGEST_DOCUMENT, deadline)
+            .await
     }
 
     async fn send(
         self,
         method: Method,
         Target(target): Target,
-        accept: &'static str,
+        [accept, encoding]: [&'static str; 2],
         body: Vec<u8>,
         deadline: Duration,
     ) -> Result<Answer, SyncError> {
@@ -158,7 +173,7 @@ impl Turn<'_> {
             return Err(SyncError::Malformed("short enough to send back"));
         }
         let mut request = Request::builder().method(method).uri(target).header(ACCEPT, accept);
-        request = request.header(ACCEPT_ENCODING, "identity");
+        request = request.header(ACCEPT_ENCODING, encoding);
         request = request.header(USER_AGENT, concat!("portolan/", env!("CARGO_PKG_VERSION")));
         if !body.is_empty() {
             request = request.header(CONTENT_TYPE, JSON);
@@ -167,48 +182,20 @@ impl Turn<'_> {
         let client = self.0.client.read().clone();
         // Boxed, so that the thousands of tasks that wait on a watch do not each carry this future's size.
         let (head, body) = within(deadline, Box::pin(client.send(request))).await??.into_parts();
-        let answer = Answer { body };
+        let answer = Answer::new(&head.headers, body);
         if head.status.is_success() {
+            self.0.pacer.speed_up();
             return Ok(answer);
         }
         let retry_after = head.headers.get(RETRY_AFTER).and_then(|value| seconds_to_wait(value.to_str().ok()?));
         let body = answer.read_up_to(LARGEST_REFUSAL, deadline).await.unwrap_or_default();
         let status = json::compact(&body, 16).unwrap_or_default();
-        Err(Refusal::new(head.status.as_u16(), Json::new(&status), retry_after).into())
-    }
-}
-
-pub(super) struct Answer {
-    body: Body,
-}
-
-impl Answer {
-    /// The next piece of the body, or `None` at its clean end. When cancelled, it has consumed nothing.
-    pub(super) async fn chunk(&mut self, deadline: Duration) -> Result<Option<Bytes>, SyncError> {
-        while let Some(frame) = within(deadline, self.body.frame()).await?.transpose()? {
-            if let Ok(data) = frame.into_data() {
-                return Ok(Some(data));
-            }
+        let refusal = SyncError::from(Refusal::new(head.status.as_u16(), Json::new(&status), retry_after));
+        if refusal.is_rate_limit() {
+            self.0.pacer.slow_down();
         }
-        Ok(None)
+        Err(refusal)
     }
-
-    async fn read_up_to(mut self, limit: usize, deadline: Duration) -> Result<Vec<u8>, SyncError> {
-        let read = async {
-            let mut bytes = Vec::new();
-            while bytes.len() < limit
-                && let Some(chunk) = self.chunk(deadline).await?
-            {
-                bytes.extend_from_slice(&chunk);
-            }
-            Ok(bytes)
-        };
-        within(deadline, read).await?
-    }
-}
-
-async fn within<T>(deadline: Duration, work: impl Future<Output = T>) -> Result<T, SyncError> {
-    timeout(deadline, work).await.map_err(|_| SyncError::Silent(deadline))
 }
 
 fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, SyncError> {

@@ -7,12 +7,15 @@ use crate::ClusterLimits;
 
 /// Some cloud plugins take 100 MB each.
 const CONCURRENT_PLUGINS: usize = 16;
+const CONCURRENT_RECHECKS: usize = 4;
 
 pub(crate) struct Budget {
     pub(super) lists: Semaphore,
     /// Each watch has a socket of its own. Past this count they would starve the store and the server.
     pub(super) watches: Semaphore,
     pub(super) plugins: Semaphore,
+    /// For the rechecks of more than one page, which hold every name of their type.
+    pub(super) rechecks: Semaphore,
     pub(super) file_limit: u64,
 }
 
@@ -27,6 +30,7 @@ impl Budget {
             lists: permits(limits.fleet_concurrent_lists.max(limits.concurrent_lists)),
             watches: permits(files - reserved),
             plugins: permits(CONCURRENT_PLUGINS),
+            rechecks: permits(CONCURRENT_RECHECKS),
             file_limit,
         }
     }

@@ -6,11 +6,15 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use portolan_model::{Ingest, ObjectKey, Origin, Partition, ResourceType, SourceVersion, TypeStatus};
-use portolan_store::{Write, WriterStopped};
+use jiff::Timestamp;
+use portolan_model::{Ingest, ObjectKey, Origin, Partition, ResourceType, SourceVersion, TypeState, TypeStatus};
+use portolan_store::{Checkpoint, Write, WriterStopped};
 use tokio::sync::{Mutex, MutexGuard};
 use tracing::warn;
 
+use super::pages::PageSize;
+use super::watch::Batch;
+use super::witnesses::Witnesses;
 use crate::SyncContext;
 
 /// Past this many in a type, skipped objects are only in the status.
@@ -21,6 +25,7 @@ pub(super) struct TypeCopy {
     /// Its address and kind hold for the life of this value. Its columns and short names may not.
     pub(super) resource_type: Arc<ResourceType>,
     pub(super) ingest: Ingest,
+    pub(super) page_size: parking_lot::Mutex<PageSize>,
     context: Arc<SyncContext>,
     has_baseline: AtomicBool,
     has_skipped: AtomicBool,
@@ -33,7 +38,18 @@ type Positions = BTreeMap<String, Position>;
 
 struct Position {
     version: SourceVersion,
+    witnesses: Witnesses,
     saved: bool,
+}
+
+/// What a whole list has found.
+pub(super) struct Listed {
+    pub(super) keys: HashSet<ObjectKey>,
+    pub(super) skipped: BTreeMap<ObjectKey, String>,
+    /// The objects that a watch has told of meanwhile, and so knows better.
+    pub(super) watched: HashSet<ObjectKey>,
+    pub(super) version: SourceVersion,
+    pub(super) witnesses: Witnesses,
 }
 
 impl TypeCopy {
@@ -42,12 +58,15 @@ impl TypeCopy {
         partition: Arc<Partition>,
         resource_type: Arc<ResourceType>,
         has_baseline: bool,
-        checkpoints: BTreeMap<String, SourceVersion>,
+        checkpoints: BTreeMap<String, Checkpoint>,
     ) -> Self {
-        let positions =
-            checkpoints.into_iter().map(|(namespace, version)| (namespace, Position { version, saved: true }));
+        let positions = checkpoints.into_iter().map(|(namespace, Checkpoint { version, witnesses })| {
+            let witnesses = witnesses.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+            (namespace, Position { version, witnesses, saved: true })
+        });
         Self {
             ingest: Ingest::new(&partition.cluster, &resource_type, &context.rules),
+            page_size: PageSize::new(context.limits.page_size).into(),
             context: Arc::clone(context),
             has_baseline: has_baseline.into(),
             has_skipped: false.into(),
@@ -69,6 +88,10 @@ impl TypeCopy {
         self.positions.lock().await.get(namespace).map(|position| position.version.clone())
     }
 
+    pub(super) async fn witnesses(&self, namespace: &str) -> Witnesses {
+        self.positions.lock().await.get(namespace).map(|position| position.witnesses.clone()).unwrap_or_default()
+    }
+
     /// The single namespaces that have a position.
     pub(super) async fn namespaces(&self) -> Vec<String> {
         self.positions.lock().await.keys().filter(|namespace| !namespace.is_empty()).cloned().collect()
@@ -87,17 +110,23 @@ impl TypeCopy {
         Ok(())
     }
 
-    /// Queues `writes` in one group with the version that they lead to.
+    /// Queues a watch's changes in one group with the version that they lead to.
     pub(super) async fn advance(
         &self,
         namespace: &str,
-        mut writes: Vec<Write>,
+        batch: Batch,
         version: SourceVersion,
     ) -> Result<(), WriterStopped> {
+        let mut witnesses = self.witnesses(namespace).await;
+        witnesses.note(&batch);
+        self.move_to(namespace, batch.writes, Position { version, witnesses, saved: true }).await
+    }
+
+    async fn move_to(&self, namespace: &str, mut writes: Vec<Write>, position: Position) -> Result<(), WriterStopped> {
         let mut positions = self.positions.lock().await;
-        writes.push(self.checkpoint(namespace, Some(&version)));
+        writes.push(self.checkpoint(namespace, Some(&position)));
         self.context.writer.send(writes).await?;
-        positions.insert(namespace.to_owned(), Position { version, saved: true });
+        positions.insert(namespace.to_owned(), position);
         Ok(())
     }
 
@@ -106,24 +135,21 @@ impl TypeCopy {
         if let Some(position) = self.positions.lock().await.get_mut(namespace)
             && position.version != version
         {
-            *position = Position { version, saved: false };
+            (position.version, position.saved) = (version, false);
         }
     }
 
-    pub(super) async fn finish_list(
-        &self,
-        namespace: &str,
-        listed: HashSet<ObjectKey>,
-        skipped: BTreeMap<ObjectKey, String>,
-        version: SourceVersion,
-    ) -> Result<(), WriterStopped> {
+    pub(super) async fn finish_list(&self, namespace: &str, list: Listed) -> Result<(), WriterStopped> {
+        let Listed { keys: listed, skipped, watched, version, witnesses } = list;
         let elsewhere = |key: &ObjectKey| !namespace.is_empty() && key.namespace != namespace;
-        self.change_skipped(|known| known.retain(|key, _| elsewhere(key) || skipped.contains_key(key)));
+        self.change_skipped(|known| {
+            known.retain(|key, _| elsewhere(key) || skipped.contains_key(key) || watched.contains(key))
+        });
         for (key, reason) in skipped {
             self.skip(key, reason);
         }
         let sweep = Write::Sweep { partition: Arc::clone(&self.partition), namespace: namespace.to_owned(), listed };
-        self.advance(namespace, vec![sweep], version).await?;
+        self.move_to(namespace, vec![sweep], Position { version, witnesses, saved: true }).await?;
         self.has_baseline.store(true, Ordering::Relaxed);
         Ok(())
     }
@@ -148,6 +174,30 @@ impl TypeCopy {
         }
     }
 
+    /// Shows the state in the status, and keeps the type's gaps in step with it. A gap begins at `lost_at`.
+    ///
+    /// A first list, or one after a new connection, opens none: the cluster's own gap covers that time.
+    pub(super) fn set_state(&self, state: TypeState, lost_at: Timestamp) {
+        let change = |status: &mut TypeStatus| {
+            (status.state != state).then(|| {
+                status.since = Timestamp::now();
+                std::mem::replace(&mut status.state, state.clone())
+            })
+        };
+        let Some(earlier) = self.change_status(change).flatten() else { return };
+        let (partition, is_partial) = (Arc::clone(&self.partition), matches!(state, TypeState::Partial { .. }));
+        let reason = match state {
+            TypeState::Synced => return self.context.writer.note(Write::CloseGap { partition }),
+            TypeState::Listing if earlier == TypeState::Synced => {
+                "the watch could not go on, so the type was listed again".into()
+            }
+            TypeState::Listing | TypeState::Detached => return,
+            TypeState::Partial { .. } => "the account may read only some namespaces".into(),
+            TypeState::Forbidden { reason } | TypeState::Failing { reason } => reason,
+        };
+        self.context.writer.note(Write::OpenGap { partition, from: lost_at, is_partial, reason });
+    }
+
     pub(super) fn change_status<T>(&self, change: impl FnOnce(&mut TypeStatus) -> T) -> Option<T> {
         self.context
             .status
@@ -163,13 +213,13 @@ impl TypeCopy {
     }
 
     /// A copy that lacks objects stores no version. After a restart, perhaps with higher limits, it is listed again.
-    fn checkpoint(&self, namespace: &str, version: Option<&SourceVersion>) -> Write {
-        let version = version.filter(|version| !version.0.is_empty() && !self.has_skipped.load(Ordering::Relaxed));
-        Write::Checkpoint {
-            partition: Arc::clone(&self.partition),
-            namespace: namespace.to_owned(),
-            version: version.cloned(),
-        }
+    fn checkpoint(&self, namespace: &str, position: Option<&Position>) -> Write {
+        let position = position.filter(|each| !each.version.0.is_empty() && !self.has_skipped.load(Ordering::Relaxed));
+        let checkpoint = position.map(|Position { version, witnesses, .. }| Checkpoint {
+            version: version.clone(),
+            witnesses: serde_json::to_string(witnesses).ok(),
+        });
+        Write::Checkpoint { partition: Arc::clone(&self.partition), namespace: namespace.to_owned(), checkpoint }
     }
 }
 
@@ -183,7 +233,7 @@ pub(super) async fn save_bookmarks(
     for copy in &copies {
         let positions = copy.positions.lock().await;
         let unsaved = positions.iter().filter(|(_, position)| !position.saved);
-        writes.extend(unsaved.map(|(namespace, position)| copy.checkpoint(namespace, Some(&position.version))));
+        writes.extend(unsaved.map(|(namespace, position)| copy.checkpoint(namespace, Some(position))));
         held.push(positions);
     }
     context.writer.send(writes).await?;

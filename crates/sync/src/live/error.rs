@@ -26,6 +26,10 @@ pub(super) enum SyncError {
     IllegibleEvent,
     #[error(transparent)]
     Refused(#[from] Refusal),
+    #[error(
+        "{0}; it refuses everything, as a gateway does when its token has expired: log in again, or renew the credentials"
+    )]
+    AllRefused(Refusal),
     #[error("the answer is not {0}; check that the address is that of a Kubernetes API server")]
     Malformed(&'static str),
     #[error(transparent)]
@@ -35,7 +39,7 @@ pub(super) enum SyncError {
 impl SyncError {
     pub(super) fn code(&self) -> Option<u16> {
         match self {
-            Self::Refused(refusal) => Some(refusal.code),
+            Self::Refused(refusal) | Self::AllRefused(refusal) => Some(refusal.code),
             _ => None,
         }
     }
@@ -45,6 +49,33 @@ impl SyncError {
             Self::Refused(refusal) => refusal.retry_after,
             _ => None,
         }
+    }
+
+    /// For a request that every account may make.
+    pub(super) fn of_everything(self) -> Self {
+        match self {
+            Self::Refused(refusal) if refusal.code == 403 => Self::AllRefused(refusal),
+            other => other,
+        }
+    }
+
+    /// A server also answers 429 for a type whose cache is still filling, which says nothing of our rate.
+    pub(super) fn is_rate_limit(&self) -> bool {
+        matches!(self, Self::Refused(refusal) if refusal.code == 429 && !refusal.message.contains("initializing"))
+    }
+
+    /// With which a list can go on after its token has expired.
+    pub(super) fn offered_token(&self) -> Option<&str> {
+        match self {
+            Self::Refused(Refusal { code: 410, token, .. }) if !token.is_empty() => Some(token),
+            _ => None,
+        }
+    }
+
+    /// Whether a watch that ended so cannot be resumed. An account that may list but not watch thus gets a fresh
+    /// list each time that its rights are reviewed.
+    pub(super) fn calls_for_list(&self) -> bool {
+        matches!(self.code(), Some(403 | 410)) || self.is_future_version() || matches!(self, Self::IllegibleEvent)
     }
 
     pub(super) fn is_future_version(&self) -> bool {
@@ -83,6 +114,7 @@ pub(super) struct Refusal {
     code: u16,
     message: String,
     retry_after: Option<Duration>,
+    token: String,
 }
 
 impl Refusal {
@@ -95,6 +127,7 @@ impl Refusal {
         Self {
             code,
             message,
+            token: status.get("metadata").get("continue").str_or_empty().into_owned(),
             retry_after: seconds.map(|seconds| Duration::from_secs(seconds.min(LONGEST_WAIT_SECONDS))),
         }
     }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use portolan_model::{Json, json};
 use tokio::time::Instant;
 
-use super::api::{Answer, Target};
+use super::answer::Answer;
+use super::api::Target;
 use super::error::{Refusal, SyncError};
 use super::framing::{LineFramer, Piece, piece_limit};
 use super::link::Link;
@@ -54,7 +55,7 @@ impl Events {
         let turn = link.api.turn().await;
         // Our clock and the server's may run a little apart.
         let ends_at = Instant::now() + Duration::from_secs(seconds).mul_f64(0.98);
-        let answer = turn.stream(target.with("resourceVersion", from).with("timeoutSeconds", seconds), accept).await?;
+        let answer = turn.watch(target.with("resourceVersion", from).with("timeoutSeconds", seconds), accept).await?;
         let lines = LineFramer::new(piece_limit(&link.context.rules));
         Ok(Self { answer, lines, ends_at, silence_deadline: limits.silence_deadline })
     }

@@ -12,18 +12,22 @@ use parking_lot::Mutex;
 use portolan_model::{Origin, TypeState};
 use tokio::sync::SemaphorePermit;
 use tokio::time::sleep;
+use tracing::warn;
 
 use super::api::Target;
 use super::copy::TypeCopy;
 use super::error::{RAISE_FILE_LIMIT, SyncError};
 use super::link::Link;
 use super::pace::{Backoff, FAILURES_TO_REPORT};
+use super::recheck;
 use super::standing::{ScopeState, Standing};
 
 pub(super) struct Follower {
     link: Arc<Link>,
     copy: Arc<TypeCopy>,
     standing: Mutex<Standing>,
+    /// When the type was last known to be current, while its requests fail.
+    lost_at: Mutex<Option<Timestamp>>,
 }
 
 enum Access {
@@ -35,7 +39,7 @@ enum Access {
 impl Follower {
     /// Runs until it is aborted.
     pub(super) async fn run(link: Arc<Link>, copy: Arc<TypeCopy>) {
-        let follower = Self { link, copy, standing: Mutex::default() };
+        let follower = Self { link, copy, standing: Mutex::default(), lost_at: Mutex::default() };
         let mut may_be_lapse = follower.copy.position("").await.is_some();
         loop {
             let denial = Scope::new(&follower, String::new()).follow().await;
@@ -104,14 +108,11 @@ impl Follower {
         let mut standing = self.standing.lock();
         change(&mut standing);
         let state = standing.state();
-        if state != TypeState::Listing {
+        let is_settled = state != TypeState::Listing;
+        self.copy.set_state(state, self.lost_at.lock().unwrap_or_else(Timestamp::now));
+        if is_settled {
             self.link.type_settled.notify_one();
         }
-        self.copy.change_status(|status| {
-            if status.state != state {
-                (status.state, status.since) = (state, Timestamp::now());
-            }
-        });
     }
 }
 
@@ -125,7 +126,8 @@ pub(super) struct Scope<'a> {
     pub(super) state: Option<ScopeState>,
     /// For the next list.
     pub(super) origin: Origin,
-    pub(super) page_size: u32,
+    /// Whether the last list had no version. Then a list comes before every watch, and is no sign of a gap.
+    pub(super) lacks_versions: bool,
     pub(super) backoff: Backoff,
     /// Whether the last watch had one.
     pub(super) gets_bookmarks: bool,
@@ -144,7 +146,7 @@ impl<'a> Scope<'a> {
             namespace,
             state: None,
             origin: copy.list_origin(),
-            page_size: link.context.limits.page_size.max(1),
+            lacks_versions: false,
             backoff: Backoff::new(&link.context.limits),
             gets_bookmarks: false,
             trusted: false,
@@ -154,8 +156,29 @@ impl<'a> Scope<'a> {
 
     /// Returns only when the account is refused, with the refusal.
     async fn follow(&mut self) -> SyncError {
+        let (link, copy, namespace) = (self.link, self.copy, self.namespace.clone());
+        loop {
+            let wrong = tokio::select! {
+                denial = self.list_and_watch() => return denial,
+                wrong = recheck::until_wrong(link, copy, &namespace) => wrong.to_string(),
+            };
+            let resource = copy.partition.resource.to_string();
+            warn!(
+                "cluster {}: the copy of {} was wrong about {wrong:?}, and is listed again",
+                link.cluster,
+                resource.escape_debug()
+            );
+            _ = copy.forget_position(&namespace).await;
+            link.note_going_back(&copy.resource_type);
+        }
+    }
+
+    async fn list_and_watch(&mut self) -> SyncError {
         loop {
             let Err(error) = self.step().await else { continue };
+            let silence = if let SyncError::Silent(time) = error { time } else { Duration::ZERO };
+            let now = Timestamp::now();
+            let lost_at = *self.follower.lost_at.lock().get_or_insert(now.checked_sub(silence).unwrap_or(now));
             // An expired position is routine.
             if error.code() != Some(410) {
                 self.link.context.status.count_error(&self.copy.partition.cluster);
@@ -170,7 +193,10 @@ impl<'a> Scope<'a> {
             }
             self.link.recover(pause).await;
             // Only now is it known that the fault lies with this type, and not with the whole cluster.
-            if self.is_failing() {
+            let is_queueing = error.is_rate_limit()
+                && self.state != Some(ScopeState::Synced)
+                && now.duration_since(lost_at).unsigned_abs() < self.link.context.limits.silence_deadline;
+            if self.is_failing() && !is_queueing {
                 self.fail(error.to_string());
             }
         }
@@ -185,18 +211,16 @@ impl<'a> Scope<'a> {
         }
         self.claim_socket().await;
         let Some(version) = self.copy.position(&self.namespace).await else { return Ok(()) };
-        if !self.trusted && !Box::pin(self.probe(&version)).await? {
+        if !self.trusted && !Box::pin(self.probe(&version, self.copy.witnesses(&self.namespace).await)).await? {
             return Ok(self.copy.forget_position(&self.namespace).await?);
         }
         self.trusted = true;
         let outcome = self.watch(version, listing).await;
-        // An account that may list but not watch gets a fresh list each time that its rights are reviewed.
-        let needs_list = |error: &SyncError| {
-            matches!(error.code(), Some(403 | 410))
-                || error.is_future_version()
-                || matches!(error, SyncError::IllegibleEvent)
-        };
-        if outcome.as_ref().is_err_and(needs_list) {
+        if outcome.as_ref().is_err_and(|error| error.code() == Some(403)) {
+            // If a gateway refuses everything, the session ends here, and the position is kept for the next.
+            self.link.recover(Duration::ZERO).await;
+        }
+        if outcome.as_ref().is_err_and(SyncError::calls_for_list) {
             self.copy.forget_position(&self.namespace).await?;
         }
         outcome
@@ -213,6 +237,11 @@ impl<'a> Scope<'a> {
         }
     }
 
+    pub(super) fn note_success(&mut self) {
+        self.backoff.reset();
+        *self.follower.lost_at.lock() = None;
+    }
+
     pub(super) fn is_failing(&self) -> bool {
         self.backoff.failures() >= FAILURES_TO_REPORT
     }
@@ -224,6 +253,9 @@ impl<'a> Scope<'a> {
 
     pub(super) fn report(&mut self, state: ScopeState) {
         self.follower.change(|standing| _ = standing.scopes.insert(self.namespace.clone(), state.clone()));
+        if state == ScopeState::Synced {
+            *self.follower.lost_at.lock() = None;
+        }
         self.state = Some(state);
     }
 }

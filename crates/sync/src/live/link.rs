@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use portolan_model::{ClusterName, GroupResource};
+use portolan_model::{ClusterName, GroupResource, ResourceType};
+use portolan_scheme::is_builtin_group;
 use tokio::sync::{Notify, Semaphore, watch};
 use tracing::warn;
 
@@ -31,8 +32,12 @@ pub(super) struct Link {
     pub(super) wants_check: Notify,
     /// The set of types may have changed.
     pub(super) wants_discovery: Notify,
-    /// The cluster no longer has a version that it once gave us.
+    /// The cluster's past is not the one that was copied.
     pub(super) went_back: Notify,
+    /// A list will take so long that the cluster is not ready meanwhile.
+    pub(super) fell_behind: Notify,
+    /// Held by the one type that is being rechecked.
+    pub(super) recheck: tokio::sync::Mutex<()>,
     pub(super) type_settled: Notify,
     checks_begun: AtomicU64,
     check_passed: watch::Sender<u64>,
@@ -54,6 +59,8 @@ impl Link {
             wants_check: Notify::new(),
             wants_discovery: Notify::new(),
             went_back: Notify::new(),
+            fell_behind: Notify::new(),
+            recheck: Default::default(),
             type_settled: Notify::new(),
             checks_begun: AtomicU64::new(0),
             check_passed: watch::Sender::new(0),
@@ -83,6 +90,13 @@ impl Link {
 
     pub(super) fn pass_check(&self, check: u64) {
         self.check_passed.send_replace(check);
+    }
+
+    /// A restore touches every type, though not all of them show it. An aggregated server has a history of its own.
+    pub(super) fn note_going_back(&self, resource_type: &ResourceType) {
+        if is_builtin_group(&resource_type.group) || self.definitions.columns(resource_type).is_some() {
+            self.went_back.notify_one();
+        }
     }
 
     /// Logs each reason once, however many types share it.

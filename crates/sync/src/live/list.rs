@@ -1,107 +1,172 @@
-//! Lists a type page by page, passing objects to the store as their bytes arrive.
+//! Lists a type, passing objects to the store as their bytes arrive.
+//!
+//! A list of several pages may outlast all the history that the cluster keeps. So a watch runs beside it from its
+//! first page on. What that watch has written the list leaves alone, and where it has got to is the list's position.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::convert::Infallible;
 use std::mem;
 use std::sync::Arc;
-use std::time::Duration;
 
-use portolan_model::{Json, ObjectKey, Origin};
+use portolan_model::{Json, ObjectKey, Origin, SourceVersion};
 use portolan_store::Write;
+use tokio::sync::{Mutex, SetOnce};
 use tokio::time::{Instant, sleep};
 
 use super::api::{JSON, Target};
+use super::copy::{Listed, TypeCopy};
 use super::error::SyncError;
-use super::events::too_large;
+use super::events::{Events, too_large};
 use super::follow::Scope;
-use super::framing::{ListFramer, PageEnd, Piece, piece_limit};
-use super::pace::Backoff;
+use super::framing::Piece;
+use super::link::Link;
+use super::pace::{Backoff, FAILURES_TO_REPORT};
+use super::pages::{Pages, Progress};
 use super::standing::ScopeState;
+use super::watch::Batch;
+use super::witnesses::{Witness, Witnesses, is_at_or_before};
 
 /// How much is gathered for the writer at a time. Each commit rewrites some index pages, so small ones cost more.
 const GROUP_BYTES: usize = 512 << 10;
-/// How often a later page is asked for, before the pages that came before it are given up.
-const PAGE_ATTEMPTS: u32 = 3;
-/// A page that keeps trickling in gets this many times the request deadline.
-const PAGE_DEADLINES: u32 = 5;
 
 /// What the pages so far have held.
 #[derive(Default)]
 struct Seen {
     listed: HashSet<ObjectKey>,
     skipped: BTreeMap<ObjectKey, String>,
+    newest: Option<Witness>,
     group: Vec<Write>,
     group_bytes: usize,
+}
+
+/// What the watch beside the list has stored. Either of them writes only while it holds this.
+#[derive(Default)]
+struct Watched {
+    /// Whether each object that has changed still exists.
+    exists: HashMap<ObjectKey, bool>,
+    reached: Option<SourceVersion>,
+    witnesses: Witnesses,
 }
 
 impl Scope<'_> {
     /// Ends with a sweep and a position. After a failure nothing has been deleted.
     pub(super) async fn list(&mut self) -> Result<(), SyncError> {
-        let link = self.link;
+        let (link, copy, limits) = (self.link, self.copy, &self.link.context.limits);
         let _slot = link.lists.acquire().await;
-        let mut seen = Seen::default();
-        let mut page = self.read_page("", &mut seen).await?;
-        let mut backoff = Backoff::new(&link.context.limits);
-        while !page.next_page.is_empty() {
-            match self.read_page(&page.next_page, &mut seen).await {
-                Ok(next) if next.next_page == page.next_page => return Err(SyncError::Malformed("the next page")),
-                Ok(next) => {
-                    // A watch from the first page's version misses nothing, even if later pages are newer.
-                    page.next_page = next.next_page;
-                    backoff.reset();
-                }
-                Err(error) if matches!(error.code(), Some(401..=410)) => return Err(error),
-                Err(error) if backoff.failures() + 1 >= PAGE_ATTEMPTS => return Err(error),
-                Err(error) => sleep(backoff.after_failure(error.retry_after())).await,
-            }
-        }
-        self.copy.finish_list(&self.namespace, seen.listed, seen.skipped, page.version).await?;
-        self.origin = Origin::Relist;
-        Ok(())
-    }
-
-    async fn read_page(&mut self, token: &str, seen: &mut Seen) -> Result<PageEnd, SyncError> {
-        let link = self.link;
-        let context = &link.context;
-        let target = Target::collection(&self.copy.resource_type, &self.namespace);
-        let turn = link.api.turn().await;
-        let _fleet_slot = link.budget.lists.acquire().await;
-        let mut answer = turn.stream(target.with("limit", self.page_size).with("continue", token), JSON).await?;
-        if token.is_empty() {
-            // Not sooner: a refused attempt at all namespaces must leave the single ones their positions.
-            self.copy.forget_position(&self.namespace).await?;
-            if !self.is_failing() {
-                self.report(ScopeState::Listing);
-            }
-        }
-
-        let deadline = context.limits.request_deadline;
-        let mut framer = ListFramer::new(piece_limit(&context.rules));
-        let mut waited = Duration::ZERO;
+        let gives_up_at = Instant::now() + limits.request_deadline.saturating_mul(FAILURES_TO_REPORT);
         loop {
-            let asked_at = Instant::now();
-            let chunk = match answer.chunk(deadline).await {
-                Ok(None) => break,
-                Ok(Some(chunk)) if waited < deadline.saturating_mul(PAGE_DEADLINES) => chunk,
-                outcome => {
-                    // The server gives a request a minute. On a slow link only a smaller page gets through.
-                    self.page_size = self.page_size.div_ceil(2);
-                    return Err(outcome.err().unwrap_or(SyncError::Silent(waited)));
-                }
+            let (watched, first_version) = (Mutex::default(), SetOnce::new());
+            let (namespace, origin, size) = (self.namespace.clone(), self.origin, copy.page_size.lock().objects());
+            let beside = watch_beside(link, copy, &namespace, origin, &first_version, &watched);
+            let outcome = tokio::select! {
+                outcome = self.read_pages(&first_version, &watched) => outcome,
+                never = beside => match never {},
             };
-            waited += asked_at.elapsed();
-            framer.push(&chunk, |item| self.take_item(item, seen))?;
-            if seen.group_bytes >= GROUP_BYTES {
-                context.writer.send(seen.take_group()).await?;
+            // To find a size that gets through is no failure.
+            let has_shrunk = copy.page_size.lock().objects() < size;
+            match outcome {
+                Err(_) if has_shrunk && Instant::now() < gives_up_at => sleep(limits.shortest_retry).await,
+                outcome => return outcome,
             }
         }
-        if !seen.group.is_empty() {
-            context.writer.send(seen.take_group()).await?;
-        }
-        framer.finish()
     }
 
-    fn take_item(&self, item: Piece<'_>, seen: &mut Seen) {
-        let ingest = &self.copy.ingest;
+    async fn read_pages(
+        &mut self,
+        first_version: &SetOnce<SourceVersion>,
+        watched: &Mutex<Watched>,
+    ) -> Result<(), SyncError> {
+        let (link, copy) = (self.link, self.copy);
+        let (mut pages, mut seen) = (Pages::new(link, copy, &self.namespace, JSON), Seen::default());
+        pages.read(|_| {}).await?;
+        // Not sooner: a refused attempt at all namespaces must leave the single ones their positions.
+        copy.forget_position(&self.namespace).await?;
+        if !self.is_failing() && !self.lacks_versions {
+            self.report(ScopeState::Listing);
+        }
+        loop {
+            let progress = pages.read(|item| seen.take_item(copy, item, self.origin)).await?;
+            if seen.group_bytes >= GROUP_BYTES || !matches!(progress, Progress::WithinPage) {
+                let watched = watched.lock().await;
+                let group = seen.take_group(&watched);
+                if !group.is_empty() {
+                    link.context.writer.send(group).await?;
+                }
+            }
+            match progress {
+                Progress::WithinPage => {}
+                Progress::PageEnd(version) => {
+                    _ = first_version.set(version);
+                    if self.is_failing() && copy.page_size.lock().is_reduced() {
+                        self.fall_behind();
+                    }
+                }
+                Progress::TokenExpired => self.fall_behind(),
+                Progress::End { first: version, .. } => {
+                    let mut watched = watched.lock().await;
+                    self.lacks_versions = version.0.is_empty();
+                    copy.finish_list(&self.namespace, seen.finish(version, &mut watched)).await?;
+                    self.origin = Origin::Relist;
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// The list is getting on, but will take so long that the cluster must not be called ready meanwhile.
+    fn fall_behind(&mut self) {
+        self.backoff.reset();
+        self.report(ScopeState::Listing);
+        self.link.fell_behind.notify_one();
+    }
+}
+
+/// If it cannot go on, the watch that follows the list takes over from where it stopped.
+async fn watch_beside(
+    link: &Link,
+    copy: &TypeCopy,
+    namespace: &str,
+    origin: Origin,
+    first_version: &SetOnce<SourceVersion>,
+    watched: &Mutex<Watched>,
+) -> Infallible {
+    let (mut from, mut backoff) = (first_version.wait().await.clone(), Backoff::new(&link.context.limits));
+    // History begins when the first list ends.
+    let origin = if origin == Origin::Baseline { origin } else { Origin::Watch };
+    let socket = link.budget.watches.try_acquire().ok().filter(|_| !from.0.is_empty());
+    while socket.is_some() {
+        let watch = async {
+            let mut events =
+                Events::open(link, Target::collection(&copy.resource_type, namespace), JSON, &from.0, false).await?;
+            loop {
+                let mut batch = Batch::new(origin);
+                let has_more = events.read(|event| batch.take(copy, event)).await?;
+                let mut watched = watched.lock().await;
+                watched.exists.extend(batch.changes().map(|(key, exists)| (key.clone(), exists)));
+                watched.witnesses.note(&batch);
+                if !batch.writes.is_empty() {
+                    link.context.writer.send(batch.writes).await?;
+                }
+                from = batch.version.unwrap_or(from.clone());
+                watched.reached = Some(from.clone());
+                if batch.failure.is_some() || !has_more {
+                    return batch.failure.map_or(Ok(()), Err);
+                }
+            }
+        };
+        match watch.await {
+            Ok(()) => backoff.reset(),
+            Err(error) if error.calls_for_list() => break,
+            Err(error) => sleep(backoff.after_failure(error.retry_after())).await,
+        }
+    }
+    drop(socket);
+    std::future::pending().await
+}
+
+impl Seen {
+    fn take_item(&mut self, copy: &TypeCopy, item: Piece<'_>, origin: Origin) {
+        let ingest = &copy.ingest;
         let object = if item.is_cut() {
             Err(too_large(item))
         } else {
@@ -109,23 +174,39 @@ impl Scope<'_> {
         };
         match object {
             Ok(object) => {
-                seen.listed.insert(object.key.clone());
-                seen.group_bytes += object.body().len();
-                let partition = Arc::clone(&self.copy.partition);
-                seen.group.push(Write::Put { partition, object: Arc::new(object), origin: self.origin });
+                if self.newest.as_ref().is_none_or(|newest| is_at_or_before(&newest.version, &object.resource_version))
+                {
+                    self.newest = Some(Witness::of(&object));
+                }
+                self.listed.insert(object.key.clone());
+                self.group_bytes += object.body().len();
+                self.group.push(Write::Put {
+                    partition: Arc::clone(&copy.partition),
+                    object: Arc::new(object),
+                    origin,
+                });
             }
             Err(reason) => {
                 let key = ingest.key(Json::new(&String::from_utf8_lossy(item.bytes)));
-                seen.listed.insert(key.clone());
-                seen.skipped.insert(key, reason);
+                self.listed.insert(key.clone());
+                self.skipped.insert(key, reason);
             }
         }
     }
-}
 
-impl Seen {
-    fn take_group(&mut self) -> Vec<Write> {
+    fn take_group(&mut self, watched: &Watched) -> Vec<Write> {
         self.group_bytes = 0;
+        self.group
+            .retain(|write| !matches!(write, Write::Put { object, .. } if watched.exists.contains_key(&object.key)));
         mem::take(&mut self.group)
+    }
+
+    fn finish(mut self, version: SourceVersion, watched: &mut Watched) -> Listed {
+        let Watched { exists, reached, mut witnesses } = mem::take(watched);
+        witnesses.written = witnesses.written.or(self.newest.filter(|newest| !exists.contains_key(&newest.key())));
+        self.skipped.retain(|key, _| !exists.contains_key(key));
+        self.listed.extend(exists.iter().filter(|(_, exists)| **exists).map(|(key, _)| key.clone()));
+        let (version, watched) = (reached.unwrap_or(version), exists.into_keys().collect());
+        Listed { keys: self.listed, skipped: self.skipped, watched, version, witnesses }
     }
 }

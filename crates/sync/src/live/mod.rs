@@ -5,6 +5,7 @@
 //! cluster goes down the session ends and the followers with it; what they had reached stays in each
 //! type's `TypeCopy`, from which the next session resumes.
 
+mod answer;
 mod api;
 mod budget;
 mod connection;
@@ -17,14 +18,20 @@ mod follow;
 mod framing;
 mod link;
 mod list;
+mod metadata;
 mod openapi;
 mod pace;
+mod pages;
+mod probe;
+mod recheck;
 mod rights;
 mod session;
 mod standing;
+mod summary;
 mod supervisor;
 mod types;
 mod watch;
+mod witnesses;
 
 pub(crate) use budget::Budget;
 pub use connection::{Chunks, ClusterClient, ConnectionError, ServerConnection};

@@ -1,4 +1,4 @@
-//! Spaces requests out: a steady rate for each cluster, and growing waits after failures.
+//! Spaces requests out: a rate for each cluster that falls when the cluster asks, and growing waits after failures.
 
 use std::time::Duration;
 
@@ -11,20 +11,44 @@ const BURST: Duration = Duration::from_secs(2);
 /// Fewer failures in a row than this are taken for a hiccup, and do not show in the status.
 pub(super) const FAILURES_TO_REPORT: u32 = 3;
 
+const SLOWEST_INTERVAL: Duration = Duration::from_secs(1);
+/// Requests that went together are refused together, and count as one refusal.
+const SLOW_DOWN_EVERY: Duration = Duration::from_millis(250);
+
 pub(super) struct Pacer {
-    interval: Duration,
-    /// When the requests so far would have ended, had they gone at the steady rate.
-    booked_until: Mutex<Instant>,
+    shortest_interval: Duration,
+    pace: Mutex<Pace>,
     queue: tokio::sync::Mutex<()>,
+}
+
+struct Pace {
+    interval: Duration,
+    /// When the requests so far would have ended, had they gone at that interval.
+    booked_until: Instant,
+    slowed_at: Option<Instant>,
 }
 
 impl Pacer {
     pub(super) fn new(requests_per_second: u32) -> Self {
-        Self {
-            interval: Duration::from_secs(1) / requests_per_second.max(1),
-            booked_until: Mutex::new(Instant::now()),
-            queue: tokio::sync::Mutex::new(()),
+        let interval = Duration::from_secs(1) / requests_per_second.max(1);
+        let pace = Mutex::new(Pace { interval, booked_until: Instant::now(), slowed_at: None });
+        Self { shortest_interval: interval, pace, queue: tokio::sync::Mutex::new(()) }
+    }
+
+    /// Halves the rate, and gives up what was saved for a burst.
+    pub(super) fn slow_down(&self) {
+        let (mut pace, now) = (self.pace.lock(), Instant::now());
+        if pace.slowed_at.is_none_or(|at| now >= at + SLOW_DOWN_EVERY) {
+            let (interval, booked_until) =
+                ((pace.interval * 2).min(SLOWEST_INTERVAL), pace.booked_until.max(now + BURST));
+            *pace = Pace { interval, booked_until, slowed_at: Some(now) };
         }
+    }
+
+    /// Seven answers make up for one refusal, so one type that is always refused does not hold the rest back.
+    pub(super) fn speed_up(&self) {
+        let mut pace = self.pace.lock();
+        pace.interval = pace.interval.mul_f64(0.9).max(self.shortest_interval);
     }
 
     pub(super) async fn turn(&self) {
@@ -41,9 +65,9 @@ impl Pacer {
     }
 
     fn book(&self, now: Instant) -> Duration {
-        let mut booked_until = self.booked_until.lock();
-        *booked_until = now.max(*booked_until) + self.interval;
-        booked_until.duration_since(now).saturating_sub(BURST)
+        let mut pace = self.pace.lock();
+        pace.booked_until = now.max(pace.booked_until) + pace.interval;
+        pace.booked_until.duration_since(now).saturating_sub(BURST)
     }
 }
 
@@ -94,6 +118,20 @@ mod tests {
         for now in [Instant::now(), Instant::now() + Duration::from_secs(3600)] {
             assert_eq!([(); 7].map(|()| pacer.book(now).as_millis()), [0, 0, 0, 0, 500, 1000, 1500]);
         }
+    }
+
+    #[test]
+    fn refusals_halve_the_rate_and_answers_bring_it_back() {
+        let pacer = Pacer::new(100);
+        let interval = || pacer.pace.lock().interval.as_millis();
+        let slower = [(); 8].map(|()| {
+            pacer.pace.lock().slowed_at = None;
+            pacer.slow_down();
+            interval()
+        });
+        assert_eq!(slower, [20, 40, 80, 160, 320, 640, 1000, 1000]);
+        (0..44).for_each(|_| pacer.speed_up());
+        assert_eq!(interval(), 10);
     }
 
     #[test]

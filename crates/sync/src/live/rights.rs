@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use super::api::{CONCURRENT_DOCUMENTS, METADATA_LIST, Target, null_as_empty};
 use super::error::SyncError;
 use super::link::Link;
+use super::metadata::MetadataPage;
 use super::pace::{Backoff, FAILURES_TO_REPORT};
 
 /// Where the server cannot give all its rules, every type is simply tried in up to this many namespaces.
@@ -112,24 +113,10 @@ impl Rules {
 
 /// None, if the account may not list them.
 async fn list_namespaces(link: &Link) -> Result<BTreeSet<String>, SyncError> {
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Listed {
-        metadata: Metadata,
-        #[serde(deserialize_with = "null_as_empty")]
-        items: Vec<Listed>,
-    }
-    #[derive(Default, Deserialize)]
-    #[serde(default)]
-    struct Metadata {
-        name: String,
-        r#continue: String,
-    }
-
     let (mut names, mut token) = (BTreeSet::new(), String::new());
     loop {
         let target = Target::fixed("/api/v1/namespaces").with("limit", 500).with("continue", &token);
-        let page: Listed = match link.api.turn().await.get(target, METADATA_LIST).await {
+        let page: MetadataPage = match link.api.turn().await.get(target, METADATA_LIST).await {
             Err(error) if matches!(error.code(), Some(403 | 404)) => return Ok(names),
             page => page?,
         };

@@ -78,7 +78,7 @@ impl<'a> Session<'a> {
         let limits = &context.limits;
         // Always a new client: the connections that the last one kept may be dead.
         let client = connector.connect(Renewal::IfDue, limits.plugin_deadline, &budget.plugins).await?;
-        let api = Api::new(client, Arc::clone(pacer), limits.request_deadline);
+        let api = Api::new(client, Arc::clone(pacer), limits.request_deadline, !connector.disables_compression());
         let link = Arc::new(Link::new(
             record.name.clone(),
             Arc::clone(context),
@@ -106,14 +106,17 @@ impl<'a> Session<'a> {
         let limits = &link.context.limits;
         let mut next_save = Instant::now() + limits.save_interval;
         loop {
-            if self.has_columns {
-                self.supervisor.note_if_caught_up().await?;
+            if let Some(failure) = link.context.writer.failure() {
+                self.supervisor.fall_behind(&format!("the store took no changes: {failure}"));
+            } else if self.has_columns {
+                self.supervisor.review().await?;
             }
             let (waited_from, wake) = (Timestamp::now(), self.next_check.min(self.next_discovery).min(next_save));
             let planned = SignedDuration::try_from(wake.duration_since(Instant::now())).unwrap_or(SignedDuration::MAX);
             tokio::select! {
                 () = sleep_until(wake) => {}
                 () = link.type_settled.notified() => {}
+                () = link.fell_behind.notified() => self.supervisor.fall_behind("a long list was coming over a slow link"),
                 () = link.went_back.notified() => return Err(End::WentBack),
                 () = self.supervisor.resync.notified() => return Err(End::Resync),
                 () = link.wants_check.notified(), if self.checks.failures() == 0 => {
@@ -141,7 +144,10 @@ impl<'a> Session<'a> {
                 self.supervisor.note_discovery_failure(&error);
                 link.wants_check.notify_one();
             }
-            if Instant::now() >= next_save {
+            // A store that fails may leave no room in the queue, and the checks must go on.
+            if Instant::now() >= next_save && link.context.writer.failure().is_some() {
+                next_save = Instant::now() + limits.health_interval;
+            } else if Instant::now() >= next_save {
                 self.supervisor.save().await?;
                 next_save = Instant::now() + limits.save_interval;
             }
@@ -150,8 +156,9 @@ impl<'a> Session<'a> {
 
     /// One lost request is no outage, and ending every watch would only add to the load of a server that is busy.
     async fn check_patiently(&mut self) -> Result<(), End> {
+        let may_wait = self.checked_at.elapsed() < self.link.context.limits.silence_deadline;
         match self.check().await {
-            Err(End::Down(error)) if self.checks.failures() < if error.code() == Some(429) { 5 } else { 1 } => {
+            Err(End::Down(error)) if self.checks.failures() == 0 || (error.code() == Some(429) && may_wait) => {
                 self.next_check = Instant::now() + self.checks.after_failure(error.retry_after());
                 Ok(())
             }
@@ -166,7 +173,7 @@ impl<'a> Session<'a> {
         let renewal =
             if self.supervisor.connector.is_outdated().await { self.renew(Renewal::IfDue).await } else { Ok(()) };
         let identity = match self.identify().await {
-            Err(error) if error.code() == Some(401) => {
+            Err(error) if matches!(error.code(), Some(401 | 403)) => {
                 renewal?;
                 self.renew(Renewal::Forced).await?;
                 self.identify().await?
@@ -203,14 +210,19 @@ impl<'a> Session<'a> {
             uid: Option<String>,
         }
 
-        // A refusal still shows that the server is there and knows who we are.
-        let read = async |path| match self.link.api.next_turn().await.get(Target::fixed(path), JSON).await {
-            Err(error) if matches!(error.code(), Some(403 | 404)) => Ok(Document::default()),
-            document => document,
+        let api = &self.link.api;
+        let read = async |path| match api.next_turn().await.get::<Document>(Target::fixed(path), JSON).await {
+            Err(error) if matches!(error.code(), Some(403 | 404)) => Ok(None),
+            document => document.map(Some),
         };
+        let (version, namespace) = (read("/version").await?, read("/api/v1/namespaces/kube-system").await?);
+        if namespace.is_none() {
+            // Every account may read this, and anyone at all may read the version.
+            api.next_turn().await.bytes(Target::fixed("/api")).await.map_err(SyncError::of_everything)?;
+        }
         Ok(Identity {
-            server_version: read("/version").await?.git_version.as_deref().map(printable),
-            uid: read("/api/v1/namespaces/kube-system").await?.metadata.uid,
+            server_version: version.and_then(|version| version.git_version).as_deref().map(printable),
+            uid: namespace.and_then(|namespace| namespace.metadata.uid),
             endpoint: self.supervisor.connector.endpoint(),
         })
     }

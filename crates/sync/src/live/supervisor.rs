@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use portolan_model::{ClusterState, ClusterStatus, TypeState};
+use portolan_model::ClusterState;
 use portolan_store::{ClusterRecord, StoredType, UnwatchedPeriod, Write, WriterStopped};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, timeout};
@@ -17,6 +17,7 @@ use super::error::SyncError;
 use super::openapi::OpenApi;
 use super::pace::{Backoff, Pacer};
 use super::session::{End, Identity, Session};
+use super::summary::Summary;
 use super::types::Types;
 use crate::kubeconfig::Connector;
 use crate::{SyncContext, TypeSelection};
@@ -120,9 +121,12 @@ impl Supervisor {
     }
 
     fn went_down(&mut self, error: &SyncError) {
-        const LOGGED_REASONS: usize = 3;
         self.context.status.count_error(&self.record.name);
-        let reason = error.to_string();
+        self.show_as_down(error.to_string());
+    }
+
+    fn show_as_down(&mut self, reason: String) {
+        const LOGGED_REASONS: usize = 3;
         if self.outage.len() < LOGGED_REASONS && self.outage.insert(reason.clone()) {
             warn!(
                 "cluster {} ({}) is down, and will be retried: {reason}",
@@ -139,6 +143,10 @@ impl Supervisor {
             self.began_at = Instant::now();
         }
         self.set_state(state);
+    }
+
+    pub(super) fn fall_behind(&mut self, reason: &str) {
+        self.open_gap(reason, ClusterState::Loading);
     }
 
     pub(super) fn connected(&mut self) {
@@ -175,11 +183,19 @@ impl Supervisor {
         }
     }
 
-    /// Closes the gap, once no type is still on its way.
-    pub(super) async fn note_if_caught_up(&mut self) -> Result<(), WriterStopped> {
+    /// Makes the cluster's state follow from its types' states, once none is still on its way.
+    pub(super) async fn review(&mut self) -> Result<(), WriterStopped> {
+        match self.context.status.read(|all| Summary::of(all.get(&self.record.name)?)) {
+            Some(Summary::Watched(summary)) => return self.close_gap(&summary).await,
+            Some(Summary::Unwatched(reason)) => self.show_as_down(reason),
+            None => {}
+        }
+        Ok(())
+    }
+
+    async fn close_gap(&mut self, summary: &str) -> Result<(), WriterStopped> {
         let Some(reason) = self.gap.clone() else { return Ok(()) };
         let cluster = self.record.name.clone();
-        let Some(summary) = self.context.status.read(|all| summarise(all.get(&cluster)?)) else { return Ok(()) };
         // The log must have all that was missed by the time that the gap is said to end.
         self.context.writer.commit(Vec::new()).await?;
         let (now, is_first) = (Timestamp::now(), self.record.baseline_at.is_none());
@@ -235,29 +251,4 @@ impl Supervisor {
     fn set_state(&self, state: ClusterState) {
         crate::fleet::set_state(&self.context.status, &self.record.name, state);
     }
-}
-
-/// `None` while a type is still being listed or resumed.
-fn summarise(status: &ClusterStatus) -> Option<String> {
-    const NAMED: usize = 3;
-    let (mut synced, mut partial, mut forbidden, mut failing) = (0, Vec::new(), Vec::new(), Vec::new());
-    for (partition, each) in &status.types {
-        match each.state {
-            TypeState::Listing => return None,
-            TypeState::Synced => synced += 1,
-            TypeState::Partial { .. } => partial.push(&partition.resource),
-            TypeState::Forbidden { .. } => forbidden.push(&partition.resource),
-            TypeState::Failing { .. } => failing.push(&partition.resource),
-        }
-    }
-    let mut summary = format!("{synced} {}", if synced == 1 { "type" } else { "types" });
-    for (types, state) in [(partial, "in some namespaces only"), (forbidden, "forbidden"), (failing, "failing")] {
-        if !types.is_empty() {
-            let names: Vec<_> =
-                types.iter().take(NAMED).map(|each| each.to_string().escape_debug().to_string()).collect();
-            let more = if types.len() > NAMED { ", …" } else { "" };
-            summary += &format!("; {} {state} ({}{more})", types.len(), names.join(", "));
-        }
-    }
-    Some(summary)
 }

@@ -1,4 +1,6 @@
-//! One cluster's set of copied types: declares, changes and drops them, and starts and stops their tasks.
+//! One cluster's set of copied types: declares, changes, detaches and drops them, and starts and stops their tasks.
+//!
+//! A detached type is only in the store and in the status, where it can be forgotten at any time.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -8,6 +10,7 @@ use portolan_model::{ClusterName, Partition, Pruning, ResourceType, TypeState, T
 use portolan_scheme::is_builtin_group;
 use portolan_store::{StoredType, Write, WriterStopped};
 use tokio::task::JoinHandle;
+use tracing::info;
 
 use super::copy::{TypeCopy, save_bookmarks};
 use super::follow::Follower;
@@ -55,8 +58,8 @@ impl Drop for Types {
 
 impl Types {
     pub(super) fn new(cluster: ClusterName, context: Arc<SyncContext>, stored: Vec<StoredType>) -> Self {
-        let entries = stored.into_iter().map(|stored| {
-            let StoredType { partition, resource_type: declared, pruning, has_baseline, checkpoints } = stored;
+        let entries = stored.into_iter().filter(|stored| !stored.is_detached).map(|stored| {
+            let StoredType { partition, resource_type: declared, pruning, has_baseline, checkpoints, .. } = stored;
             let copy =
                 TypeCopy::new(&context, Arc::clone(&partition), Arc::clone(&declared), has_baseline, checkpoints);
             (partition, Entry { declared, pruning, copy: Arc::new(copy), task: None })
@@ -96,9 +99,27 @@ impl Types {
         }
 
         let kept: HashSet<_> = wanted.iter().map(|(partition, _)| partition).collect();
-        let gone: Vec<_> = self.entries.keys().filter(|partition| !kept.contains(partition)).cloned().collect();
-        for partition in gone {
-            self.drop_type(partition).await?;
+        let mut gone: Vec<_> = self.entries.keys().cloned().collect();
+        if selection.deletes_the_rest() {
+            gone.extend(self.detached());
+        }
+        let still_served: HashSet<_> = served.iter().map(ResourceType::group_resource).collect();
+        let (mut detached, is_to_stay) = (0, |partition: &Partition| {
+            !selection.deletes_the_rest()
+                && partition.extra_version.is_none()
+                && still_served.contains(&partition.resource)
+        });
+        for partition in gone.into_iter().filter(|partition| !kept.contains(partition)) {
+            let stays =
+                is_to_stay(&partition) && self.entries.get(&partition).is_some_and(|entry| entry.copy.has_baseline());
+            detached += usize::from(stays);
+            self.leave(partition, stays).await?;
+        }
+        if detached > 0 {
+            let cluster = &self.cluster;
+            info!(
+                "cluster {cluster}: {detached} of its types left the selection, and are kept as detached; `portolan clusters {cluster}` shows them"
+            );
         }
         for (partition, resource_type) in wanted {
             self.declare(&partition, resource_type).await?;
@@ -107,13 +128,31 @@ impl Types {
         Ok(all_defined)
     }
 
-    async fn drop_type(&mut self, partition: Arc<Partition>) -> Result<(), WriterStopped> {
+    fn detached(&self) -> Vec<Arc<Partition>> {
+        self.context.status.read(|all| {
+            let types = all.get(&self.cluster).into_iter().flat_map(|status| &status.types);
+            types
+                .filter(|(_, each)| each.state == TypeState::Detached)
+                .map(|(partition, _)| Arc::clone(partition))
+                .collect()
+        })
+    }
+
+    /// Detaches a type whose objects are to stay, and drops any other.
+    async fn leave(&mut self, partition: Arc<Partition>, stays: bool) -> Result<(), WriterStopped> {
         if let Some(entry) = self.entries.get_mut(&partition) {
             entry.stop().await;
         }
-        self.context.writer.send(vec![Write::DropType { partition: Arc::clone(&partition) }]).await?;
-        self.entries.remove(&partition);
-        self.context.status.update(&self.cluster, |status| status.types.remove(&partition));
+        let writer = &self.context.writer;
+        match stays {
+            // The status must not say so before the store does.
+            true => _ = writer.commit(vec![Write::DetachType { partition: Arc::clone(&partition) }]).await?,
+            false => writer.send(vec![Write::DropType { partition: Arc::clone(&partition) }]).await?,
+        }
+        match self.entries.remove(&partition) {
+            Some(entry) if stays => entry.copy.set_state(TypeState::Detached, Timestamp::now()),
+            _ => _ = self.context.status.update(&self.cluster, |status| status.types.remove(&partition)),
+        }
         Ok(())
     }
 
@@ -132,11 +171,19 @@ impl Types {
             Some(entry) if entry.fits(&declared) && entry.declared == declared => return Ok(()),
             Some(entry) if entry.fits(&declared) => Arc::clone(&entry.copy),
             Some(entry) => {
-                entry.stop().await;
+                if entry.task.is_some() {
+                    entry.stop().await;
+                    entry.copy.set_state(TypeState::Listing, Timestamp::now());
+                }
                 entry.copy.forget_position("").await?;
                 new_copy(entry.copy.has_baseline())
             }
-            None => new_copy(false),
+            // Only a detached type is in the status already.
+            None => new_copy(
+                self.context
+                    .status
+                    .read(|all| all.get(&self.cluster).is_some_and(|it| it.types.contains_key(partition))),
+            ),
         };
         let pruning = copy.ingest.pruning().clone();
         let resource_type = Arc::clone(&declared);

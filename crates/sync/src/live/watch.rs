@@ -1,10 +1,9 @@
-//! Applies one watch's events to the copy, and checks beforehand that a position still means something.
+//! Applies one watch's events to the copy.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use portolan_model::{Json, Origin, SourceVersion};
-use portolan_scheme::is_builtin_group;
+use portolan_model::{Json, ObjectKey, Origin, SourceVersion};
 use portolan_store::Write;
 use tokio::time::{Instant, timeout_at};
 
@@ -20,14 +19,15 @@ use super::standing::ScopeState;
 const SETTLING_TIME: Duration = Duration::from_millis(250);
 
 /// The events that arrived together.
-#[derive(Default)]
-struct Batch {
-    writes: Vec<Write>,
-    version: Option<String>,
-    had_change: bool,
+pub(super) struct Batch {
+    origin: Origin,
+    pub(super) writes: Vec<Write>,
+    /// Objects that changed, and cannot be stored.
+    pub(super) skipped: Vec<ObjectKey>,
+    pub(super) version: Option<SourceVersion>,
     had_bookmark: bool,
     /// Events after it are ignored.
-    failure: Option<SyncError>,
+    pub(super) failure: Option<SyncError>,
 }
 
 impl Scope<'_> {
@@ -46,69 +46,55 @@ impl Scope<'_> {
                 link.context.writer.commit(Vec::new()).await?;
                 self.report(ScopeState::Synced);
             }
-            let mut batch = Batch::default();
+            let mut batch = Batch::new(Origin::Watch);
             let read = events.read(|event| batch.take(copy, event));
             let outcome = match settles_at {
                 Some(at) => timeout_at(at, read).await.unwrap_or(Ok(true)),
                 None => read.await,
             };
             self.gets_bookmarks |= batch.had_bookmark;
-            let moved = batch.version.map(|version| reached = SourceVersion(version.into())).is_some();
-            if batch.had_change {
-                copy.advance(&self.namespace, batch.writes, reached.clone()).await?;
-            } else if moved {
+            let failure = batch.failure.take();
+            // Where lists have no version, a watch cannot resume from an object's either.
+            if let Some(version) = batch.version.take().filter(|_| !reached.0.is_empty()) {
+                reached = version;
+            }
+            if batch.changes().next().is_some() {
+                copy.advance(&self.namespace, batch, reached.clone()).await?;
+            } else if batch.had_bookmark {
                 copy.bookmark(&self.namespace, reached.clone()).await;
             }
-            match batch.failure.map_or(outcome, Err) {
+            match failure.map_or(outcome, Err) {
                 Ok(true) => {}
                 ended => break ended.map(drop),
             }
         };
         if outcome.is_ok() || opened_at.elapsed() > link.context.limits.shortest_retry.saturating_mul(10) {
-            self.backoff.reset();
+            self.note_success();
         }
         if reached.0.is_empty() {
-            // Some aggregated servers give no versions, and only a list shows what was deleted between watches.
+            // Only a list shows what was deleted between watches.
             copy.forget_position(&self.namespace).await?;
         }
         outcome
     }
-
-    /// A watch from a version in the cluster's future gets no error, only silence. So this asks whether the
-    /// cluster has reached `version`, and returns whether a watch may resume from it.
-    pub(super) async fn probe(&self, version: &SourceVersion) -> Result<bool, SyncError> {
-        let ask = async |rule: &str| {
-            let target = Target::collection(&self.copy.resource_type, &self.namespace);
-            let target = target.with("resourceVersion", &version.0).with("resourceVersionMatch", rule);
-            self.link.api.turn().await.try_list(target).await
-        };
-        let is_verdict = |error: &SyncError| !matches!(error.code(), None | Some(401 | 403 | 404 | 429 | 502 | 503));
-        match ask("NotOlderThan").await {
-            Ok(()) => return Ok(true),
-            Err(error) if error.is_future_version() => {}
-            Err(error) if is_verdict(&error) => return Ok(false),
-            Err(error) => return Err(error),
-        }
-        // That answer came from the server's cache, which lags for a quiet type when etcd reports no progress.
-        // This one then comes from etcd, where a version that has expired is at least not in the future.
-        match ask("Exact").await {
-            Ok(()) => Ok(true),
-            Err(error) if error.code() == Some(410) => Ok(true),
-            Err(error) if is_verdict(&error) => {
-                // Other types' versions may have been reached again since, by other changes. An aggregated
-                // server has a history of its own, and speaks only for itself.
-                if is_builtin_group(&self.copy.resource_type.group) {
-                    self.link.went_back.notify_one();
-                }
-                Ok(false)
-            }
-            Err(error) => Err(error),
-        }
-    }
 }
 
 impl Batch {
-    fn take(&mut self, copy: &TypeCopy, event: Event<'_>) {
+    pub(super) fn new(origin: Origin) -> Self {
+        Self { origin, writes: Vec::new(), skipped: Vec::new(), version: None, had_bookmark: false, failure: None }
+    }
+
+    /// Each object that changed, and whether it then existed.
+    pub(super) fn changes(&self) -> impl Iterator<Item = (&ObjectKey, bool)> {
+        let written = self.writes.iter().filter_map(|write| match write {
+            Write::Put { object, .. } => Some((&object.key, true)),
+            Write::Delete { key, .. } => Some((key, false)),
+            _ => None,
+        });
+        written.chain(self.skipped.iter().map(|key| (key, true)))
+    }
+
+    pub(super) fn take(&mut self, copy: &TypeCopy, event: Event<'_>) {
         if self.failure.is_some() {
             return;
         }
@@ -118,14 +104,14 @@ impl Batch {
                 match copy.ingest.changed_object(source) {
                     Ok(object) => {
                         copy.unskip(&object.key);
-                        self.writes.push(Write::Put { partition, object: Arc::new(object), origin: Origin::Watch });
+                        self.writes.push(Write::Put { partition, object: Arc::new(object), origin: self.origin });
                     }
-                    Err(error) => copy.skip(copy.ingest.key(source), error.to_string()),
+                    Err(error) => self.skip(copy, source, error.to_string()),
                 }
                 source
             }
             Event::Damaged { object, reason } => {
-                copy.skip(copy.ingest.key(object), reason);
+                self.skip(copy, object, reason);
                 object
             }
             Event::Deleted(object) => {
@@ -134,7 +120,7 @@ impl Batch {
                     return self.failure = Some(SyncError::IllegibleEvent);
                 }
                 copy.unskip(&key);
-                self.writes.push(Write::Delete { partition, key, origin: Origin::Watch });
+                self.writes.push(Write::Delete { partition, key, origin: self.origin });
                 object
             }
             Event::Bookmark(object) => {
@@ -144,11 +130,16 @@ impl Batch {
             Event::Failed(refusal) => return self.failure = Some(refusal.into()),
             Event::Illegible => return self.failure = Some(SyncError::IllegibleEvent),
         };
-        self.had_change = true;
         self.reach(object);
     }
 
+    fn skip(&mut self, copy: &TypeCopy, object: Json<'_>, reason: String) {
+        let key = copy.ingest.key(object);
+        self.skipped.push(key.clone());
+        copy.skip(key, reason);
+    }
+
     fn reach(&mut self, object: Json<'_>) {
-        self.version = version_of(object).or(self.version.take());
+        self.version = version_of(object).map(|version| SourceVersion(version.into())).or(self.version.take());
     }
 }

@@ -36,7 +36,7 @@ impl TypeSelection {
                 names.push(in_group("", "events", &[]));
             }
         }
-        Self { resources: Some(names), exclude: Vec::new() }
+        Self { resources: Some(names), exclude: Vec::new(), deletes_the_rest: true }
     }
 }
 

@@ -15,6 +15,7 @@ pub struct TypeSelection {
     /// `None` is `*`.
     resources: Option<Vec<Name>>,
     exclude: Vec<Name>,
+    deletes_the_rest: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +32,17 @@ impl TypeSelection {
     /// Each entry may hold several names, separated by commas. No `resources` means `*`, and `exclude` wins.
     pub fn new(resources: &[String], exclude: &[String]) -> Result<Self, InvalidTypeName> {
         let resources = Some(parse("--resources", resources)?).filter(|names| !names.is_empty());
-        Ok(Self { resources, exclude: parse("--exclude", exclude)? })
+        Ok(Self { resources, exclude: parse("--exclude", exclude)?, deletes_the_rest: false })
+    }
+
+    /// Whether a stored type that it leaves out is deleted, and not detached. To edit a PediaCluster is to ask for that.
+    pub(crate) fn deletes_the_rest(&self) -> bool {
+        self.deletes_the_rest
+    }
+
+    /// For a list of which a part could not be found.
+    pub fn keeping_the_rest(self) -> Self {
+        Self { deletes_the_rest: false, ..self }
     }
 
     pub(crate) fn includes(&self, resource_type: &ResourceType) -> bool {

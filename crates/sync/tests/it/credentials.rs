@@ -87,7 +87,9 @@ fn client_certificates_work_inline_and_rotate_in_files() {
     let administrator = plane().client_identity("root", &["system:masters"]);
     wait_until_synced(&Rig::ready(NAMESPACES, plane().context(MAIN).with_identity(&administrator)));
 
-    let (nobody, mut rig) = (plane().client_identity("nobody", &[]), Rig::new(NAMESPACES));
+    plane().kubectl(&["create", "clusterrole", "nobody", "--verb=list,watch", "--resource=nodes"]);
+    plane().kubectl(&["create", "clusterrolebinding", "nobody", "--clusterrole=nobody", "--user=nobody"]);
+    let (nobody, mut rig) = (plane().client_identity("nobody", &[]), Rig::new("namespaces,nodes"));
     rig.context.limits.rights_interval = Duration::from_millis(500);
     rig.replace_file("tls.crt", &nobody.certificate);
     rig.replace_file("tls.key", &nobody.key);

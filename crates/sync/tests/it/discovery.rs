@@ -75,7 +75,8 @@ fn named_versions_give_extra_copies_which_go_when_they_leave_the_selection() {
     rig.context.selection = select(&widgets.name);
     rig.start(&[plane().context(MAIN)]);
     rig.wait_until_ready(MAIN);
-    assert_eq!((rig.stored()[0].types.len(), rig.status(MAIN).types.len(), rig.keys(&widgets).len()), (1, 1, 2));
+    assert_eq!((rig.stored()[0].types.len(), rig.status(MAIN).types.len(), rig.keys(&widgets).len()), (2, 2, 2));
+    assert_eq!(rig.type_status("events").unwrap().state, TypeState::Detached);
 }
 
 #[test]

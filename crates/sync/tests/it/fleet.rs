@@ -39,7 +39,7 @@ fn a_cluster_that_leaves_the_flags_is_kept_until_it_is_forgotten() {
 
     rig.with_fleet(async |fleet| fleet.forget(MAIN, false).await).unwrap();
     assert!(rig.cluster_names().is_empty() && rig.stored().is_empty() && rig.objects(MAIN, &widgets.name).is_none());
-    assert_eq!(rig.history(), ["created w0 (Baseline)", "deleted w0 (Relist)"]);
+    assert_eq!(rig.history(), ["created w0 (Baseline)", "deleted w0 (Baseline)"]);
     let refusal = rig.with_fleet(async |fleet| fleet.forget(MAIN, false).await).unwrap_err().to_string();
     assert!(refusal.contains("no cluster called \"main\""), "{refusal}");
 }

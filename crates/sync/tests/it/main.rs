@@ -12,3 +12,5 @@ mod network;
 mod restarts;
 mod rig;
 mod rights;
+mod slow_links;
+mod staleness;

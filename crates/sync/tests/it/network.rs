@@ -51,14 +51,19 @@ fn every_form_of_410_leads_to_another_list_with_nothing_lost_or_doubled() {
     let mut rig = Rig::new(&widgets.name);
     rig.context.limits.page_size = 2;
     proxy.once(is_later_page, Fault::status(410, "Expired"));
-    proxy.once(is_watch, Fault::status(410, "Expired"));
     rig.start(&[proxy.context(MAIN)]);
     rig.wait_until_ready(MAIN);
-    assert_eq!(proxy.count(is_first_page), 3);
+    assert_eq!(proxy.count(is_first_page), 2);
 
-    assert_eq!(proxy.inject(is_watch, EXPIRED), 1);
-    eventually("a third watch begins", || proxy.count(is_watch) == 3);
-    assert_eq!(proxy.count(is_first_page), 4);
+    proxy.once(is_watch, Fault::status(410, "Expired"));
+    for (event, lists) in [(r#"{"type":"ERROR","object":{"code":500}}"#, 3), (EXPIRED, 4)] {
+        let since = rig.type_status(&widgets.name).unwrap().since;
+        assert!(proxy.inject(is_watch, event) > 0);
+        eventually("it is listed again", || {
+            rig.type_status(&widgets.name).is_some_and(|now| now.state == TypeState::Synced && now.since > since)
+        });
+        assert_eq!(proxy.count(is_first_page), lists);
+    }
     widgets.delete("w0");
     rig.wait_until_equal(&widgets);
     assert_eq!(
@@ -113,7 +118,7 @@ fn an_overloaded_server_is_left_alone_for_as_long_as_it_asks() {
     // A body that would delete an object, were it read as events.
     let deletion = r#"{"type":"DELETED","object":{"metadata":{"namespace":"default","name":"w0"}}}"#;
     let broken_watch = proxy.always(is_watch, Fault::respond(500, &[], &format!("{deletion}\n{deletion}\n")));
-    let rig = Rig::ready(&widgets.name, proxy.context(MAIN));
+    let rig = Rig::ready(&format!("{},namespaces", widgets.name), proxy.context(MAIN));
 
     let arrivals = arrivals.lock().clone();
     assert!(arrivals[1] - arrivals[0] >= Duration::from_secs(2));
@@ -179,10 +184,5 @@ fn lists_keep_to_their_cap_and_requests_to_their_rate() {
     assert!(began.elapsed() >= Duration::from_secs(3));
     assert_eq!(held_back.hits(), 2);
     assert_eq!(rig.status(MAIN).state, ClusterState::Loading);
-    assert!(
-        proxy
-            .requests()
-            .iter()
-            .all(|request| request.method == "GET" && request.header("accept-encoding") == Some("identity"))
-    );
+    assert!(proxy.requests().iter().all(|request| request.method == "GET"));
 }

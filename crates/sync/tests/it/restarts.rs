@@ -26,7 +26,7 @@ fn wait_until_all_equal(rig: &Rig, plane: &ControlPlane) {
 }
 
 fn checkpoint(rig: &Rig) -> Option<String> {
-    Some(rig.stored()[0].types[0].checkpoints.get("")?.0.to_string())
+    Some(rig.stored()[0].types[0].checkpoints.get("")?.version.0.to_string())
 }
 
 #[test]
@@ -92,6 +92,62 @@ fn a_cluster_that_is_restored_or_rebuilt_is_listed_again() {
     assert_ne!(rig.stored().remove(0).record.uid, uid);
 }
 
+/// Each copy is away during the restore, and returns once the cluster's versions have passed its own.
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_restore_is_noticed_after_the_versions_have_passed_the_old_ones() {
+    let (mut plane, backup) = (ControlPlane::start(), Folder::create());
+    let path = |resource: &str| format!("/api/v1/namespaces/default/{resource}");
+    let create = |plane: &ControlPlane, resource: &str, name: &str| {
+        plane.client().post(&path(resource), &json!({"metadata": {"name": name}})).ok();
+    };
+    for resource in ["configmaps", "secrets", "serviceaccounts"] {
+        create(&plane, resource, "kept");
+    }
+    plane.back_up(backup.path());
+    let types = ["configmaps", "secrets", "serviceaccounts", "limitranges", "resourcequotas"];
+    let mut rigs = types.map(|resource| Rig::ready(resource, plane.context(MAIN)));
+    create(&plane, "configmaps", "undone");
+    plane.client().patch(&path("secrets/kept"), &json!({"type": "Opaque", "metadata": {"labels": {"a": "b"}}})).ok();
+    plane.client().delete(&path("serviceaccounts/kept")).ok();
+    // Both witnesses are one object that came and went, so only a recheck finds the other.
+    create(&plane, "limitranges", "undone");
+    create(&plane, "limitranges", "fleeting");
+    plane.client().delete(&path("limitranges/fleeting")).ok();
+    create(&plane, "resourcequotas", "fleeting");
+    plane.client().delete(&path("resourcequotas/fleeting")).ok();
+    let last_changes = ["created undone", "changed kept", "deleted kept", "deleted fleeting", "deleted fleeting"];
+    for (rig, change) in rigs.iter_mut().zip(last_changes) {
+        eventually(change, || rig.history().contains(&format!("{change} (Watch)")));
+        rig.stop();
+    }
+
+    plane.restore(backup.path());
+    // The watch will resume from after this.
+    create(&plane, "resourcequotas", "early");
+    for step in 0..100 {
+        plane
+            .client()
+            .patch("/api/v1/namespaces/default", &json!({"metadata": {"labels": {"step": step.to_string()}}}))
+            .ok();
+    }
+    for rig in &mut rigs[3..] {
+        (rig.context.limits.recheck_interval, rig.context.limits.silence_deadline) =
+            (Duration::from_secs(2), Duration::from_secs(2));
+    }
+    rigs.iter_mut().for_each(|rig| rig.start(&[plane.context(MAIN)]));
+    let repairs = ["deleted undone", "changed kept", "created kept", "deleted undone", "created early"];
+    for (rig, repair) in rigs.iter().zip(repairs) {
+        eventually(repair, || {
+            rig.history()
+                .iter()
+                .any(|line| line.starts_with(repair) && (line.ends_with("(Relist)") || repair == "created early"))
+        });
+    }
+    assert!(rigs[..3].iter().all(|rig| rig.log().contains("went back") && !rig.log().contains("was wrong about")));
+    assert!(rigs[3].log().contains(r#"was wrong about "default/undone""#), "{}", rigs[3].log());
+}
+
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
 fn another_cluster_behind_the_same_address_is_noticed_even_if_the_watches_stay_open() {
@@ -111,7 +167,8 @@ fn a_server_whose_cache_lags_is_not_taken_for_one_that_went_back() {
     let mut rig = Rig::ready(&widgets.name, proxy.context(MAIN));
     let status =
         json!({"kind": "Status", "code": 504, "message": "Timeout: Too large resource version: 9, current: 1"});
-    let lag = proxy.always(is_probe, Fault::respond(504, &[("retry-after", "1")], &status.to_string()));
+    let asks_the_cache = |request: &Seen| is_probe(request) && request.query.contains("NotOlderThan");
+    let lag = proxy.always(asks_the_cache, Fault::respond(504, &[("retry-after", "1")], &status.to_string()));
     rig.start(&[proxy.context(MAIN)]);
     rig.wait_until_ready(MAIN);
     assert_eq!(lag.hits(), 1);

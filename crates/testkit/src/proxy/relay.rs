@@ -54,7 +54,7 @@ pub(super) fn serve(shared: &Shared, id: u16, socket: TcpStream) -> io::Result<(
                 _ = sender.send(Piece::End);
             }
             _ => {
-                let answer = forward(shared, &request, body)?;
+                let answer = forward(shared, &request, body, matches!(fault, Some(Fault::Throttle(_))))?;
                 let headers = answer.headers.iter();
                 let headers = headers.filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
                 write_head(&mut client, answer.status, headers)?;
@@ -92,10 +92,12 @@ fn read_request(client: &mut Downstream) -> io::Result<(Seen, Vec<u8>)> {
     Ok((request, body))
 }
 
-fn forward(shared: &Shared, request: &Seen, body: Vec<u8>) -> io::Result<Stream> {
+fn forward(shared: &Shared, request: &Seen, body: Vec<u8>, may_compress: bool) -> io::Result<Stream> {
     let mut upstream = shared.upstream.request(&request.method, &format!("{}?{}", request.path, request.query));
     for (name, value) in &request.headers {
-        if name != "content-type" && !NOT_RELAYED.contains(&name.as_str()) {
+        if (name != "content-type" && !NOT_RELAYED.contains(&name.as_str()))
+            || (may_compress && name == "accept-encoding")
+        {
             upstream = upstream.header(name, value);
         }
     }

@@ -31,10 +31,9 @@ impl Seen {
         matches!(self.parameter("watch").as_deref(), Some("true" | "1"))
     }
 
-    /// Whether it only asks if the cluster has reached a version.
+    /// Whether it only asks if the cluster has reached a version, or what it had then.
     pub fn is_probe(&self) -> bool {
-        self.parameter("limit").as_deref() == Some("1")
-            && self.parameter("resourceVersionMatch").as_deref() == Some("NotOlderThan")
+        self.parameter("limit").as_deref() == Some("1") && self.parameter("resourceVersionMatch").is_some()
     }
 
     /// Whether it asks for a page of any collection. Watches and probes are not lists.
@@ -78,7 +77,7 @@ pub enum Fault {
     Inject(String),
     /// Sends the body in HTTP chunks of at most this many bytes.
     Dribble(usize),
-    /// Sends the body at about this many bytes a second.
+    /// Sends the body at about this many bytes a second, and compressed if the client asks for that.
     Throttle(usize),
 }
 

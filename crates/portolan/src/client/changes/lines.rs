@@ -7,6 +7,7 @@ use super::story::{Story, is_gap};
 use crate::client::output::{Format, OutputArguments, Printer, Table, push_with_fields};
 
 const COLUMNS: [&str; 9] = ["TIME", "CLUSTER", "NAMESPACE", "OBJECT", "CHANGE", "BY", "FIELD", "OLD", "NEW"];
+const MOST_TYPES: usize = 8;
 
 pub(super) struct Lines {
     table: Table,
@@ -44,10 +45,16 @@ impl Lines {
         let ends = rest.iter().chain([first]).map(|gap| gap.get("until")).filter(|until| !until.is_null());
         let until = ends.max_by_key(|until| until.raw()).map(|until| self.time(until));
         let (time, reason) = (self.time(time), reason.str_or_empty());
-        let row = [&*time, &clusters, "", "", "gap", ""];
+        let row = [&*time, &clusters, "", "", if first.get("removed").is_null() { "gap" } else { "removed" }, ""];
+        let mut types: Vec<_> = first.get("resources").elements().map(Json::str_or_empty).collect();
+        if types.len() > MOST_TYPES && !self.is_wide && !self.is_csv {
+            let more = format!("and {} more", types.len() - MOST_TYPES);
+            types.splice(MOST_TYPES.., [more.into()]);
+        }
+        let subject = if types.is_empty() { String::new() } else { types.join(", ") + " " };
         let note = until.map_or_else(
-            || format!("not watched since then: {reason}"),
-            |until| format!("not watched until {until}: {reason}"),
+            || format!("{subject}not watched since then: {reason}"),
+            |until| format!("{subject}not watched until {until}: {reason}"),
         );
         if self.is_csv {
             return self.table.push(row.into_iter().chain(["", "", &note]));

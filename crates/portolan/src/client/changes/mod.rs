@@ -124,7 +124,8 @@ fn list(client: &Client, request: &Request, mut room: usize) -> Result<Listed> {
 fn follow(client: &Client, request: &Request, listed: &Listed, printer: &mut dyn Printer) -> Result<()> {
     // Each new watch tells again of the gaps that it touches.
     let gap = |item: Json<'_>| {
-        story::is_gap(item).then(|| item.pick(["cluster", "time", "until"]).map(|value| value.raw().to_owned()))
+        story::is_gap(item)
+            .then(|| item.pick(["cluster", "resources", "time", "until"]).map(|value| value.raw().to_owned()))
     };
     let mut gaps: HashSet<_> = listed.items.iter().filter_map(|item| gap(Json::new(item))).collect();
     let mut follower = Follower::new();

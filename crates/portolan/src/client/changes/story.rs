@@ -71,8 +71,8 @@ impl Story<'_> {
     fn goes_on_with(&self, item: Json<'_>) -> bool {
         let last = self.rest.last().unwrap_or(&self.first);
         let is_related = if is_gap(item) {
-            let [reason, until] = item.pick(["reason", "until"]);
-            let is_alike = last.get("reason").raw() == reason.raw() && last.get("until").is_null() == until.is_null();
+            let is_alike = ["reason", "resources"].iter().all(|key| last.get(key).raw() == item.get(key).raw())
+                && last.get("until").is_null() == item.get("until").is_null();
             is_alike
                 && self
                     .rest

@@ -16,6 +16,9 @@ const EXAMPLES: &str = "  portolan clusters                  each cluster, and w
   portolan clusters -o json          the PediaCluster objects
   portolan clusters resync prod
   portolan clusters forget old-prod";
+const FORGET_EXAMPLES: &str = "  portolan clusters forget old-prod
+  portolan clusters forget old-prod --purge
+  portolan clusters forget prod --resources secrets,events";
 
 /// Show each cluster's health, freshness and objects, and what is not synced and why
 #[derive(clap::Args)]
@@ -34,13 +37,16 @@ pub(crate) struct ClustersArguments {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Delete the copy of a cluster that `portolan serve` no longer names. The cluster itself is not touched
-    #[command(after_help = super::help("  portolan clusters forget old-prod\n  portolan clusters forget old-prod --purge"))]
+    /// Delete the copy of a cluster, or of types, that `portolan serve` no longer names. The cluster itself is not touched
+    #[command(after_help = super::help(FORGET_EXAMPLES))]
     Forget {
-        /// The detached cluster
+        /// The detached cluster; or with --resources, any cluster; or with --purge, one that is already removed
         #[arg(value_parser = ClusterName::new)]
         name: ClusterName,
-        /// Delete its history too, which otherwise ages out
+        /// Only these detached types, separated by commas; '*' is all of them
+        #[arg(long, value_name = "TYPES", value_delimiter = ',')]
+        resources: Vec<String>,
+        /// Delete the history too, which otherwise ages out
         #[arg(long)]
         purge: bool,
     },
@@ -59,7 +65,13 @@ impl ClustersArguments {
         let client = self.server.connect()?;
         let (request, outcome) = match &self.action {
             None => return self.show(&client),
-            Some(Action::Forget { name, purge }) => (
+            Some(Action::Forget { name, resources, purge }) if !resources.is_empty() => {
+                let (request, types) = (Request::get(format!("{CLUSTERS_PATH}/{name}/detached")), resources.join(","));
+                let history = if *purge { ", with their history" } else { "" };
+                let outcome = format!("cluster {name}: the detached types {types} are forgotten{history}\n");
+                (request.method(Method::DELETE).with("resources", types).with("purge", purge), outcome)
+            }
+            Some(Action::Forget { name, purge, .. }) => (
                 Request::get(format!("{CLUSTERS_PATH}/{name}")).method(Method::DELETE).with("purge", purge),
                 format!("cluster {name} is forgotten{}\n", if *purge { ", with its history" } else { "" }),
             ),

@@ -131,7 +131,8 @@ impl<'a> Cluster<'a> {
         let [state, current_at] = self.status.pick(["state", "currentAt"]).map(Json::str_or_empty);
         match current_at.parse().ok().map(|time| age(Some(time), Timestamp::now())) {
             Some(age) if self.source() != "cluster" => format!("loaded {age} ago"),
-            _ if state == "Ready" => "live".into(),
+            _ if state == "Ready" && self.types.iter().all(Type::is_whole) => "live".into(),
+            _ if state == "Ready" => "partly live".into(),
             Some(age) => format!("as of {age} ago"),
             None => "not yet synced".into(),
         }
@@ -149,14 +150,28 @@ impl<'a> Cluster<'a> {
         };
         let others = self.status.get("problems").elements().map(|why| ["other".into(), why.str_or_empty().into()]);
         let whole = whole.map(|why| ["everything".into(), why]);
-        whole.into_iter().chain(others).chain(self.types.iter().flat_map(Type::problems)).collect()
+        let detached = self.types.iter().filter(|each| each.state() == "Detached");
+        let detached = match detached.map(|each| &*each.name).collect::<Vec<_>>()[..] {
+            [] => None,
+            [only] => Some((only.to_owned(), only)),
+            ref all => Some((format!("{} types", all.len()), "'*'")),
+        };
+        let detached = detached.map(|(what, names)| {
+            [what, format!("detached; `portolan clusters forget {} --resources {names}` deletes the copy", self.name)]
+        });
+        whole.into_iter().chain(others).chain(detached).chain(self.types.iter().flat_map(Type::problems)).collect()
     }
 }
 
 impl Type<'_> {
+    fn is_whole(&self) -> bool {
+        self.state() == "Synced" && self.condition.get("skippedCount").as_i64().unwrap_or(0) == 0
+    }
+
     fn state(&self) -> &'static str {
         let [status, reason, listing] = self.condition.pick(["status", "reason", "initialListPhase"]);
         match (&*status.str_or_empty(), &*reason.str_or_empty()) {
+            (_, "Detached") => "Detached",
             ("Stop", _) => "Stopped",
             (_, "Forbidden") => "Forbidden",
             ("Error", _) => "Failing",

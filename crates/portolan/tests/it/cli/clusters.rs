@@ -68,7 +68,7 @@ fn what_a_live_cluster_does_not_sync_is_named_with_its_reason() {
     let server = serving(&["--resources=ns,cm,secrets".into()]).contexts(&contexts).start();
     let settled = |outcome: &Outcome| outcome.stdout.contains("Ready") && outcome.stdout.contains("Down");
     let lines = eventually("the clusters settle", || Some(run(&server, "clusters")).filter(settled)).lines();
-    assert_has_line(&lines, "east cluster Ready live v1.", "1 of 3 2");
+    assert_has_line(&lines, "east cluster Ready partly live v1.", "1 of 3 2");
     assert_has_line(&lines, "east configmaps partial: ", "default");
     assert_has_line(&lines, "east secrets forbidden: ", "");
     assert_has_line(&lines, "gone cluster Down not yet synced", "");

@@ -130,7 +130,8 @@ impl Round<'_> {
                 }
                 servers[0].limit_file_size(Some(0));
                 sleep(Duration::from_secs(1));
-                met = servers[0].client().check("/readyz").is_err();
+                let metrics = servers[0].client().request("GET", "/metrics").try_send();
+                met = metrics.is_ok_and(|metrics| metrics.text().contains("portolan_store_writable 0"));
             }
             Kill => {
                 let server = &mut servers[rng.usize(..super::rig::SERVERS.len())];

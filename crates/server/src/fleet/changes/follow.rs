@@ -141,7 +141,10 @@ impl Following {
     async fn tell_of_gaps(&mut self) -> Result<(), End> {
         let found = gaps::recent(&self.api, &self.timeline, self.gaps_since).await?;
         for gap in &found {
-            let is_same = |told: &Gap| (&told.cluster, told.from, told.until) == (&gap.cluster, gap.from, gap.until);
+            let is_same = |told: &Gap| {
+                (&told.cluster, &told.resources, told.from, told.until)
+                    == (&gap.cluster, &gap.resources, gap.from, gap.until)
+            };
             if !self.gaps.iter().any(is_same) {
                 self.events.added(&gaps::document(gap, self.position).to_string());
             }

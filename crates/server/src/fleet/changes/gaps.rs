@@ -1,4 +1,4 @@
-//! The times in a timeline when a cluster was not watched.
+//! The times in a timeline when a cluster or a type was not watched.
 
 use std::ops::Range;
 
@@ -31,11 +31,12 @@ pub(super) async fn of_page(
             .reaching(scope, clusters, before)
             .map_err(|error| ApiError::bad_request(format!("before: {error}")))?;
     }
-    let gaps: Vec<_> = coverage.gaps(scope, clusters, times.start, times.end).collect();
+    let types = |resource: &_| timeline.tells_of(resource);
+    let gaps = coverage.gaps(scope, clusters, types, times.start, times.end);
     let caveats = if times.start == Timestamp::MIN {
         gaps.iter().map(|gap| (gap.cluster.clone(), gap.to_string())).collect()
     } else {
-        coverage.caveats(scope, clusters, times.start, times.end)
+        coverage.caveats_of_types(scope, clusters, types, times.start, times.end)
     };
     completeness::warn_of_clusters(call, caveats);
     Ok(gaps)
@@ -44,12 +45,18 @@ pub(super) async fn of_page(
 /// Those that last, or that ended at `since` or later.
 pub(super) async fn recent(api: &Api, timeline: &Timeline, since: Timestamp) -> Result<Vec<Gap>, ApiError> {
     let coverage = Coverage::read(&*api.store, &api.status, since).await?;
-    Ok(coverage.gaps(&timeline.scope, &timeline.query.filter.clusters, since, Timestamp::MAX).collect())
+    Ok(coverage.gaps(
+        &timeline.scope,
+        &timeline.query.filter.clusters,
+        |resource| timeline.tells_of(resource),
+        since,
+        Timestamp::MAX,
+    ))
 }
 
 /// `revision` is where a watch resumes after it.
 pub(super) fn document(gap: &Gap, revision: Revision) -> Value {
-    json!({
+    let mut document = json!({
         "kind": "Gap",
         "apiVersion": QUERY_API_VERSION,
         "metadata": {"resourceVersion": revision.to_string()},
@@ -57,5 +64,12 @@ pub(super) fn document(gap: &Gap, revision: Revision) -> Value {
         "time": spell(gap.from),
         "until": gap.until.map(spell),
         "reason": gap.reason,
-    })
+    });
+    if !gap.resources.is_empty() {
+        document["resources"] = gap.resources.iter().map(ToString::to_string).collect();
+    }
+    if gap.is_removal {
+        document["removed"] = true.into();
+    }
+    document
 }

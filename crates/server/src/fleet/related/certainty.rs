@@ -42,7 +42,7 @@ fn would_have(status: &TypeStatus, Unresolved { namespace, sought, .. }: &Unreso
     let is_listed = match &status.state {
         TypeState::Synced => true,
         TypeState::Partial { namespaces } => namespaces.iter().any(|each| each == namespace),
-        TypeState::Listing | TypeState::Forbidden { .. } | TypeState::Failing { .. } => false,
+        TypeState::Listing | TypeState::Forbidden { .. } | TypeState::Failing { .. } | TypeState::Detached => false,
     };
     let mut skipped = status.skipped.keys().filter(|key| namespace.is_empty() || key.namespace == *namespace);
     is_listed && !skipped.any(|key| if let Sought::Name(name) = sought { key.name == *name } else { true })

@@ -129,7 +129,7 @@ async fn a_file_that_changes_between_the_passes_fails_the_load() {
         bench.write("dump", lines(&[pod("a"), pod("b")]));
         let plan = crate::dump::first_pass(&bench.context, &bench.cluster, DumpInput::Path(bench.path("dump"))).await;
         bench.write("dump", later);
-        let second = crate::dump::second_pass(&bench.context, plan.unwrap().files, portolan_model::Origin::Relist);
+        let second = crate::dump::second_pass(&bench.context, plan.unwrap().files, Default::default());
         assert!(second.await.err().unwrap().to_string().contains("changed while it was being read"));
     }
 }

@@ -125,7 +125,8 @@ async fn loading_again_replaces_the_contents_and_keeps_the_baseline() {
     let Revision(latest) = bench.revision().await;
     let changes = bench.context.store.changes(Revision(latest - 6)).await.unwrap();
     let origins = Vec::from_iter(changes.iter().map(|change| change.origin));
-    assert_eq!(origins, [[Origin::Baseline; 3], [Origin::Relist; 3]].concat());
+    // A dump with no Nodes does not say that the one was deleted.
+    assert_eq!(origins, [&[Origin::Baseline; 3][..], &[Origin::Relist; 2], &[Origin::Baseline]].concat());
 }
 
 #[tokio::test]
@@ -135,7 +136,6 @@ async fn the_selection_applies_but_leases_and_twin_events_stay_unless_excluded()
         object("coordination.k8s.io/v1", "Lease", "shop/a"),
         object("events.k8s.io/v1", "Event", "shop/a"),
     ]);
-    let mut bench = Bench::new().await;
     for (resources, exclude, expected) in [
         ("", "", "events leases.coordination.k8s.io pods"),
         ("po", "", "pods"),
@@ -147,6 +147,7 @@ async fn the_selection_applies_but_leases_and_twin_events_stay_unless_excluded()
         ("", "*.k8s.io", "pods"),
         ("nodes", "", ""),
     ] {
+        let mut bench = Bench::new().await;
         bench.context.selection = TypeSelection::new(&[resources.to_owned()], &[exclude.to_owned()]).unwrap();
         bench.load(&dump).await.unwrap();
         assert_eq!(Vec::from_iter(bench.types().into_keys()).join(" "), expected, "{resources} less {exclude}");

@@ -85,6 +85,7 @@ impl LineFramer {
 /// What a page says beside its items.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct PageEnd {
+    /// Empty if the server gives none.
     pub(super) version: SourceVersion,
     /// Empty on the last page.
     pub(super) next_page: String,
@@ -196,6 +197,8 @@ impl ListFramer {
             None => root.get("kind").str_or_empty().ends_with("List"),
         };
         let [version, next_page] = root.get("metadata").pick(["resourceVersion", "continue"]).map(Json::str_or_empty);
+        // "0" means any version at all, so it says no more than none.
+        let version = if version == "0" { "".into() } else { version };
         if is_list {
             Ok(PageEnd { version: SourceVersion(version.into()), next_page: next_page.into() })
         } else {

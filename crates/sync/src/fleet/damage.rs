@@ -1,0 +1,50 @@
+//! Tells of the stored objects that are found damaged, and has them fetched again.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use portolan_model::ClusterName;
+use tracing::warn;
+
+use super::{Fleet, FleetError};
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOGGED_AT_ONCE: usize = 5;
+const REASON: &str = "its stored body is damaged, so only its name is served until it is fetched again";
+
+impl Fleet {
+    /// Tells at once of what loading the index has found, and goes on for as long as the fleet lives.
+    pub(super) fn start_mending(&self) {
+        let (mut waiting, fleet) = (self.take_damage(), Arc::downgrade(&self.0));
+        let mend = async move {
+            while let Some(fleet) = fleet.upgrade().map(Fleet) {
+                waiting.extend(fleet.take_damage());
+                for cluster in std::mem::take(&mut waiting) {
+                    // A cluster that is paused, or has yet to start, is asked again later.
+                    if !matches!(fleet.resync(&cluster).await, Ok(()) | Err(FleetError::UnknownCluster(_))) {
+                        waiting.insert(cluster);
+                    }
+                }
+                drop(fleet);
+                tokio::time::sleep(LOOK_EVERY).await;
+            }
+        };
+        tokio::spawn(self.0.stop.clone().run_until_cancelled_owned(mend));
+    }
+
+    fn take_damage(&self) -> BTreeSet<ClusterName> {
+        let (context, mut clusters) = (&self.0.context, BTreeSet::new());
+        for (index, (partition, key)) in context.store.take_damaged().into_iter().enumerate() {
+            if index < LOGGED_AT_ONCE {
+                let resource = partition.resource.to_string();
+                warn!("cluster {}: {:?} in {}: {REASON}", partition.cluster, key.to_string(), resource.escape_debug());
+            }
+            context.status.update(&partition.cluster, |status| {
+                status.types.get_mut(&partition).map(|each| each.skipped.insert(key, REASON.to_owned()))
+            });
+            clusters.insert(partition.cluster.clone());
+        }
+        clusters
+    }
+}
