@@ -2,9 +2,9 @@
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: applications.apps.portolan.dev
+  name: applications.workloads.portolan.dev
 spec:
-  group: apps.portolan.dev
+  group: workloads.portolan.dev
   names:
     categories:
     - portolan
@@ -835,9 +835,9 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: pipelines.apps.portolan.dev
+  name: pipelines.workloads.portolan.dev
 spec:
-  group: apps.portolan.dev
+  group: workloads.portolan.dev
   names:
     categories:
     - portolan
@@ -1665,9 +1665,9 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
-  name: modules.apps.portolan.dev
+  name: modules.workloads.portolan.dev
 spec:
-  group: apps.portolan.dev
+  group: workloads.portolan.dev
   names:
     categories:
     - portolan

@@ -15,10 +15,10 @@ kind: ClusterRole
 metadata:
   name: portolan-operator
 rules:
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications]
   verbs: [list, watch]
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [pipelines, modules]
   verbs: &children [get, list, watch, create, patch, delete]
 - apiGroups: [apps]
@@ -27,11 +27,11 @@ rules:
 - apiGroups: [""]
   resources: [services]
   verbs: *children
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications/status, pipelines/status, modules/status]
   verbs: [patch]
 # Some clusters ask for this before an owner reference may block its owner's deletion.
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications/finalizers, pipelines/finalizers, modules/finalizers]
   verbs: [update]
 - apiGroups: [autoscaling]
@@ -81,7 +81,7 @@ metadata:
   labels:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications, pipelines, modules]
   verbs: [get, list, watch]
 ---
@@ -92,6 +92,6 @@ metadata:
   labels:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications, pipelines, modules]
   verbs: [create, update, patch, delete, deletecollection]

@@ -16,7 +16,7 @@ metadata:
   name: template-reader
   namespace: ecida-repository
 rules:
-- apiGroups: [apps.portolan.dev]
+- apiGroups: [workloads.portolan.dev]
   resources: [applications, pipelines, modules]
   verbs: [list, watch]
 ---

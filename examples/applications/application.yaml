@@ -13,7 +13,7 @@ type: Opaque
 data:
   password: ZXhhbXBsZQ== # example
 ---
-apiVersion: apps.portolan.dev/v1alpha1
+apiVersion: workloads.portolan.dev/v1alpha1
 kind: Application
 metadata:
   name: sales

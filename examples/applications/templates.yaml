@@ -1,5 +1,5 @@
 # A pipeline of three modules, from two Module templates: a producer puts numbers in a queue, and a consumer adds them up.
-apiVersion: apps.portolan.dev/v1alpha1
+apiVersion: workloads.portolan.dev/v1alpha1
 kind: Module
 metadata:
   name: valkey
@@ -20,7 +20,7 @@ spec:
     limits: {memory: 128Mi}
 ---
 # Runs the script in its arguments again and again.
-apiVersion: apps.portolan.dev/v1alpha1
+apiVersion: workloads.portolan.dev/v1alpha1
 kind: Module
 metadata:
   name: queue-worker
@@ -38,7 +38,7 @@ spec:
     requests: {cpu: 10m, memory: 16Mi}
     limits: {memory: 64Mi}
 ---
-apiVersion: apps.portolan.dev/v1alpha1
+apiVersion: workloads.portolan.dev/v1alpha1
 kind: Pipeline
 metadata:
   name: running-total

@@ -1,24 +1,24 @@
 # The operator's kinds. A template has no status, so its references are looked for in its own namespace, which is the
 # repository. A repository in another cluster is out of sight, so references to it are optional.
 spec:
-  resource: {group: apps.portolan.dev, version: v1alpha1, name: applications, kind: Application, scope: Namespaced}
+  resource: {group: workloads.portolan.dev, version: v1alpha1, name: applications, kind: Application, scope: Namespaced}
   role: Workload
   connections:
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Application}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Application}
     type: MatchRef
     labels: [template]
     namespace: {path: status.repository.namespace}
     optionalPath: status.repository.remote
     references: ['{.spec.template}']
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Pipeline}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Pipeline}
     type: MatchRef
     labels: [template]
     namespace: {path: status.repository.namespace}
     optionalPath: status.repository.remote
     references: ['{range .spec.pipelines[*]}{.template}{"\n"}{end}']
   keyTargets:
-  - {apiVersion: apps.portolan.dev/v1alpha1, kind: Pipeline}
-  - {apiVersion: apps.portolan.dev/v1alpha1, kind: Module}
+  - {apiVersion: workloads.portolan.dev/v1alpha1, kind: Pipeline}
+  - {apiVersion: workloads.portolan.dev/v1alpha1, kind: Module}
   columns:
   - {name: Ready, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
   - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
@@ -31,28 +31,28 @@ spec:
     - {name: Pin, type: string, jsonPath: .pin}
 ---
 spec:
-  resource: {group: apps.portolan.dev, version: v1alpha1, name: pipelines, kind: Pipeline, scope: Namespaced}
+  resource: {group: workloads.portolan.dev, version: v1alpha1, name: pipelines, kind: Pipeline, scope: Namespaced}
   role: Workload
   connections:
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Application}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Application}
     type: OwnedBy
     labels: [offshoot]
     level: Controller
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Pipeline}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Pipeline}
     type: MatchRef
     labels: [template]
     namespace: {path: status.repository.namespace}
     optionalPath: status.repository.remote
     references: ['{.metadata.annotations.apps\.portolan\.dev/template}']
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Module}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Module}
     type: MatchRef
     labels: [template]
     namespace: {path: status.repository.namespace}
     optionalPath: status.repository.remote
     references: ['{range .spec.modules[*]}{.template}{"\n"}{end}']
   keyTargets:
-  - {apiVersion: apps.portolan.dev/v1alpha1, kind: Application}
-  - {apiVersion: apps.portolan.dev/v1alpha1, kind: Module}
+  - {apiVersion: workloads.portolan.dev/v1alpha1, kind: Application}
+  - {apiVersion: workloads.portolan.dev/v1alpha1, kind: Module}
   columns:
   - {name: Ready, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
   - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
@@ -67,19 +67,19 @@ spec:
 ---
 # It has no role, so that an impact names its Deployment.
 spec:
-  resource: {group: apps.portolan.dev, version: v1alpha1, name: modules, kind: Module, scope: Namespaced}
+  resource: {group: workloads.portolan.dev, version: v1alpha1, name: modules, kind: Module, scope: Namespaced}
   connections:
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Pipeline}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Pipeline}
     type: OwnedBy
     labels: [offshoot]
     level: Controller
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Module}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Module}
     type: MatchRef
     labels: [template]
     namespace: {path: status.repository.namespace}
     optionalPath: status.repository.remote
     references: ['{.metadata.annotations.apps\.portolan\.dev/template}']
-  - target: {apiVersion: apps.portolan.dev/v1alpha1, kind: Module}
+  - target: {apiVersion: workloads.portolan.dev/v1alpha1, kind: Module}
     type: MatchRef
     labels: [depends_on]
     references: ['{range .spec.startAfter[*]}{@}{"\n"}{end}']
@@ -100,7 +100,7 @@ spec:
     level: Controller
     dependent: Target
   keyTargets:
-  - {apiVersion: apps.portolan.dev/v1alpha1, kind: Pipeline}
+  - {apiVersion: workloads.portolan.dev/v1alpha1, kind: Pipeline}
   - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: v1, kind: Service}
   - {apiVersion: v1, kind: Pod}

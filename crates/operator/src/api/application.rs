@@ -10,7 +10,7 @@ use super::{OBJECT_NAME, REFERENCE_NAME, Settings, Status, empty_if_null};
 
 /// The Pipelines to run.
 #[derive(CustomResource, Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[kube(group = "apps.portolan.dev", version = "v1alpha1", kind = "Application", namespaced, status = "Status")]
+#[kube(group = "workloads.portolan.dev", version = "v1alpha1", kind = "Application", namespaced, status = "Status")]
 #[kube(shortname = "papp", category = "portolan", doc = "Pipelines of modules, picked from a repository of templates.")]
 #[schemars(extend("x-kubernetes-validations" = [
     {"rule": "has(self.template) || !has(self.pin)", "message": "a pin needs a template"},

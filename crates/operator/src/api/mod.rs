@@ -1,4 +1,6 @@
-//! The three kinds of `apps.portolan.dev/v1alpha1`. Their doc comments are what `kubectl explain` shows.
+//! The three kinds of `workloads.portolan.dev/v1alpha1`. Their doc comments are what `kubectl explain` shows.
+//!
+//! kubectl gives a bare name to the custom group that sorts first, so ours sorts after `argoproj.io` and `tekton.dev`.
 
 mod application;
 mod module;

@@ -15,7 +15,7 @@ const QUANTITY: &str = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|
 
 /// The container to run.
 #[derive(CustomResource, Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[kube(group = "apps.portolan.dev", version = "v1alpha1", kind = "Module", namespaced, status = "Status")]
+#[kube(group = "workloads.portolan.dev", version = "v1alpha1", kind = "Module", namespaced, status = "Status")]
 #[kube(
     shortname = "pmod",
     category = "portolan",

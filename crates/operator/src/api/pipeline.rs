@@ -8,7 +8,7 @@ use super::{OBJECT_NAME, REFERENCE_NAME, Settings, Status, empty_if_null};
 
 /// The Modules to run.
 #[derive(CustomResource, Debug, Clone, Serialize, Deserialize, JsonSchema)]
-#[kube(group = "apps.portolan.dev", version = "v1alpha1", kind = "Pipeline", namespaced, status = "Status")]
+#[kube(group = "workloads.portolan.dev", version = "v1alpha1", kind = "Pipeline", namespaced, status = "Status")]
 #[kube(shortname = "ppl", category = "portolan", doc = "Modules that work together, and the order of their start.")]
 pub(crate) struct PipelineSpec {
     /// Each becomes a Module.

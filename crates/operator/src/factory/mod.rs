@@ -14,6 +14,7 @@ pub(crate) use names::{child_name, short_name};
 
 pub(crate) const MANAGER: &str = "portolan-operator";
 
+// These do not follow the API group: a Deployment's selector cannot change, and other labels would restart its Pods.
 const APPLICATION: &str = "apps.portolan.dev/application";
 const PIPELINE: &str = "apps.portolan.dev/pipeline";
 /// The label that selects a Module's Pods.

@@ -23,7 +23,7 @@ pub(super) fn settle(Alone { binary, apps, report, .. }: &mut Alone) -> Result<(
     let account = plane.install_operator();
     let create = |namespace: &str, kind: &str, name: &str, spec: Value| {
         let object =
-            json!({"apiVersion": "apps.portolan.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+            json!({"apiVersion": "workloads.portolan.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec});
         plane.client().post(&collection(namespace, kind), &object).ok();
     };
     (0..MODULES).for_each(|index| create(REPOSITORY, "Module", &format!("stage-{index}"), module(index)));
@@ -62,7 +62,7 @@ pub(super) fn settle(Alone { binary, apps, report, .. }: &mut Alone) -> Result<(
 }
 
 fn collection(namespace: &str, kind: &str) -> String {
-    format!("/apis/apps.portolan.dev/v1alpha1/namespaces/{namespace}/{}s", kind.to_lowercase())
+    format!("/apis/workloads.portolan.dev/v1alpha1/namespaces/{namespace}/{}s", kind.to_lowercase())
 }
 
 fn module(index: u32) -> Value {

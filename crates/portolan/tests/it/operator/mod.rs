@@ -68,7 +68,7 @@ impl<'a> Space<'a> {
         let root = match resource {
             "deployments" | "replicasets" => "apis/apps/v1",
             "services" | "pods" | "events" => "api/v1",
-            _ => "apis/apps.portolan.dev/v1alpha1",
+            _ => "apis/workloads.portolan.dev/v1alpha1",
         };
         format!("/{root}/namespaces/{}/{resource}", self.name)
     }
@@ -76,7 +76,7 @@ impl<'a> Space<'a> {
     /// Creates or replaces one of our kinds, and gives the server's answer.
     fn try_put(&self, kind: &str, name: &str, spec: &str) -> portolan_testkit::Response {
         let body = format!(
-            "{{apiVersion: apps.portolan.dev/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {spec}}}"
+            "{{apiVersion: workloads.portolan.dev/v1alpha1, kind: {kind}, metadata: {{name: {name}}}, spec: {spec}}}"
         );
         let path = format!("{}s/{name}?fieldManager=test&force=true", self.path(&kind.to_lowercase()));
         self.plane.client().request("PATCH", &path).body("application/apply-patch+yaml", body).send()
