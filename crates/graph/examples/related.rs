@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use portolan_graph::{ClusterGraph, Descriptors, Limits};
 use portolan_model::{ClusterName, GroupResource, Ingest, IngestRules, ObjectKey};
-use portolan_query::Scope;
+use portolan_query::{Scope, Tab};
 use portolan_scheme::builtin_type;
 
 const OBJECTS: [(&str, &str, &str); 3] = [
@@ -38,7 +38,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let front = ObjectKey { namespace: "shop".into(), name: "front".into() };
-    let view = graph.view(&Scope::Everything, Limits::default());
+    let unlimited = Tab::default();
+    let view = graph.view(&Scope::Everything, Limits::default(), &unlimited);
     let related = view.along_path(&ingresses, &front, &pods).ok_or("there is no such Ingress")?;
     for edge in &related.edges {
         let [source, target] = [edge.source, edge.target].map(|index| related.nodes[index].object);

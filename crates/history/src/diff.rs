@@ -98,7 +98,8 @@ impl Diff {
         let start = usize::from(self.across_clusters);
         let resources: BTreeSet<_> = query.targets.into_iter().map(|target| target.resource).collect();
         let ignored: Ignored = resources.iter().map(|each| (each.clone(), ignored(each, self.depth))).collect();
-        let pairs = join(from, to, move |left, right| identity(left)[start..].cmp(&identity(right)[start..]));
+        let order = move |left: &Held, right: &Held| identity(left)[start..].cmp(&identity(right)[start..]);
+        let pairs = join([from, to], order, &query.allowance, |(_, object)| object.body().len());
         Ok(Comparisons { resources, left_out, objects: pairs.map_ok(move |pair| judge(pair, &ignored)).boxed() })
     }
 }

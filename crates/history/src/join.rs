@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use futures_util::stream::{self, BoxStream};
-use futures_util::{Stream, StreamExt, TryStreamExt};
+use futures_util::{StreamExt, TryStreamExt};
+use portolan_query::{Allowance, SearchError};
 
 pub(crate) enum Joined<T> {
     Left(T),
@@ -12,13 +13,15 @@ pub(crate) enum Joined<T> {
 }
 
 /// Both must be in the order of `compare`, with no two items of one stream equal.
-pub(crate) fn join<T: Send, E>(
-    left: BoxStream<'static, Result<T, E>>,
-    right: BoxStream<'static, Result<T, E>>,
-    compare: impl Fn(&T, &T) -> Ordering + Send,
-) -> impl Stream<Item = Result<Joined<T>, E>> {
-    let start = ([left.fuse(), right.fuse()], [None, None], compare);
-    stream::try_unfold(start, |(mut streams, mut heads, compare)| async move {
+/// `heap_bytes` is for the item that waits while the other stream's are given.
+pub(crate) fn join<T: Send + 'static>(
+    [left, right]: [BoxStream<'static, Result<T, SearchError>>; 2],
+    compare: impl Fn(&T, &T) -> Ordering + Send + 'static,
+    allowance: &Allowance,
+    heap_bytes: fn(&T) -> usize,
+) -> BoxStream<'static, Result<Joined<T>, SearchError>> {
+    let start = ([left.fuse(), right.fuse()], [None, None], compare, allowance.empty());
+    stream::try_unfold(start, move |(mut streams, mut heads, compare, mut reservation)| async move {
         // Streams from memory are always ready, and would keep the thread from other requests and from timeouts.
         tokio::task::consume_budget().await;
         for side in 0..2 {
@@ -36,6 +39,8 @@ pub(crate) fn join<T: Send, E>(
                 Ordering::Equal => (Joined::Both(left, right), [None, None]),
             },
         };
-        Ok(Some((next, (streams, heads, compare))))
+        reservation.resize(heads.iter().flatten().map(heap_bytes).sum())?;
+        Ok(Some((next, (streams, heads, compare, reservation))))
     })
+    .boxed()
 }

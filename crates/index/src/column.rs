@@ -58,6 +58,16 @@ impl Column {
         &self.distinct[id as usize].values
     }
 
+    /// As [`Column::values`], to be read once the table's lock is free.
+    pub(crate) fn shared_values(&self, id: ValueId) -> Arc<[Value]> {
+        Arc::clone(&self.distinct[id as usize].values)
+    }
+
+    /// In bytes.
+    pub(crate) fn size(&self) -> usize {
+        self.bytes + size_of_val(&*self.by_slot)
+    }
+
     /// Every id is below this.
     pub(crate) fn id_limit(&self) -> usize {
         self.distinct.len()
@@ -130,10 +140,7 @@ impl Columns {
 
     /// In bytes.
     pub(crate) fn sizes(&self) -> impl Iterator<Item = usize> {
-        self.0
-            .values()
-            .filter_map(|kept| kept.column.as_ref())
-            .map(|column| column.bytes + size_of_val(&*column.by_slot))
+        self.0.values().filter_map(|kept| kept.column.as_ref()).map(Column::size)
     }
 
     pub(crate) fn has_tried(&self, field: &Field) -> bool {
@@ -143,8 +150,10 @@ impl Columns {
     /// How many fields one search may turn into columns.
     pub(crate) const AT_ONCE: usize = MAX_COLUMNS / 2;
 
-    pub(crate) fn add(&mut self, field: Field, column: Option<Column>) {
-        if self.0.len() >= MAX_COLUMNS {
+    pub(crate) fn add(&mut self, field: Field, column: Option<Column>, rows: usize) {
+        // Any user can have columns made, so together they may take only about as much as the rows do.
+        let room = ((8 << 20) + 1024 * rows).saturating_sub(column.as_ref().map_or(0, Column::size));
+        while self.0.len() >= MAX_COLUMNS || self.sizes().sum::<usize>() > room {
             let stalest = self.0.iter().min_by_key(|(_, kept)| *kept.used_at.lock()).map(|(field, _)| field.clone());
             stalest.and_then(|field| self.0.remove(&field));
         }

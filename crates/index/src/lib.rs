@@ -4,6 +4,7 @@
 //! restart would lose. Each type is a table with its own lock, and nothing slow happens under that lock:
 //! bodies are compressed before it is taken, and scanned after it is released.
 
+mod answers;
 mod column;
 mod packer;
 mod postings;
@@ -20,10 +21,11 @@ use std::time::{Duration, Instant};
 use compact_str::CompactString;
 use parking_lot::{Mutex, RwLock};
 use portolan_model::{Commit, GroupResource, Partition, Revision, Update};
-use portolan_query::EngineStatistics;
+use portolan_query::{EngineStatistics, Turns};
 use portolan_scheme::{Catalog, DeclaredTypes};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::watch;
 
+use answers::Answers;
 use packer::Packer;
 use table::Table;
 
@@ -42,8 +44,9 @@ struct Shared {
     revision: watch::Sender<Revision>,
     writing: Mutex<Writing>,
     /// Long scans already use every core, so more of them at once would only hold more memory.
-    long_scans: Arc<Semaphore>,
+    long_scans: Turns,
     long_scans_begun: AtomicU64,
+    answers: Answers,
 }
 
 struct Writing {
@@ -58,8 +61,9 @@ impl Default for Index {
             types: Mutex::default(),
             revision: watch::Sender::default(),
             writing: Mutex::new(Writing { packers: BTreeMap::new(), evicted_at: Instant::now() }),
-            long_scans: Arc::new(Semaphore::new(4)),
+            long_scans: Turns::new(4),
             long_scans_begun: AtomicU64::new(0),
+            answers: Answers::default(),
         }))
     }
 }
@@ -112,6 +116,9 @@ impl Index {
                 Update::TypeDeclared { .. } | Update::TypeDropped { .. } => self.0.types.lock().apply(update),
             }
         }
+        let lingering_bytes = std::mem::take(&mut table.lingering_bytes);
+        drop(table);
+        self.0.answers.note_replaced(lingering_bytes);
     }
 }
 

@@ -35,6 +35,7 @@ impl Packer {
             created_at: object.created_at.map(|time| time.as_second()),
             format: self.format(object),
             packed: self.codec.compress(object.body()),
+            is_replaced: false.into(),
         })
     }
 

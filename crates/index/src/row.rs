@@ -1,6 +1,7 @@
-//! One object in memory. A row never changes, so a search can keep reading it after the lock is released.
+//! One object in memory. A row's content never changes, so a search can keep reading it after the lock is released.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use compact_str::{CompactString, ToCompactString};
 use portolan_model::{Codec, Object, ObjectKey, Partition, Revision, split_api_version};
@@ -17,6 +18,8 @@ pub(crate) struct Row {
     pub(crate) created_at: Option<i64>,
     pub(crate) format: Arc<Format>,
     pub(crate) packed: Box<[u8]>,
+    /// Whether it has left its table.
+    pub(crate) is_replaced: AtomicBool,
 }
 
 /// What many rows of a table have in common.
@@ -29,6 +32,15 @@ pub(crate) struct Format {
 impl Row {
     pub(crate) fn body(&self) -> Result<String, SearchError> {
         self.format.codec.decompress(&self.packed).map_err(|error| SearchError::Failed(error.to_string()))
+    }
+
+    /// In memory.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<Self>() + self.packed.len()
+    }
+
+    pub(crate) fn body_length(&self) -> usize {
+        Codec::body_length(&self.packed).unwrap_or(0)
     }
 
     pub(crate) fn reading(&self, query: &Query) -> Reading {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use compact_str::CompactString;
 use foldhash::HashMap;
@@ -30,6 +31,8 @@ pub(crate) struct Table {
     pub(crate) columns: Columns,
     pub(crate) body_bytes: usize,
     pub(crate) visibility: Visibility,
+    /// Of the rows that have left it while a search had them, since the writer last took this.
+    pub(crate) lingering_bytes: usize,
 }
 
 #[derive(Default)]
@@ -132,6 +135,10 @@ impl Table {
 
     /// Rows do not keep their labels, so the old body is unpacked to find them.
     fn withdraw_content(&mut self, slot: Slot) {
+        if Arc::strong_count(self.row(slot)) > 1 {
+            self.row(slot).is_replaced.store(true, Relaxed);
+            self.lingering_bytes += self.row(slot).size();
+        }
         let object = self.row(slot).object().expect("a body that this process packed can be unpacked");
         self.body_bytes -= self.row(slot).packed.len();
         self.post_content(slot, &object, false);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use portolan_model::FleetStatus;
 
 use crate::selector::parse_labels;
-use crate::{LabelRequirement, NameSet, OptionError, Parameters, Scope, SearchLimits};
+use crate::{Allowance, LabelRequirement, NameSet, OptionError, Parameters, Scope, SearchLimits};
 
 const DOMAIN: &str = "cluster.portolan.dev";
 
@@ -24,8 +24,7 @@ impl ClusterSelector {
         within: &NameSet,
         limits: SearchLimits,
     ) -> Result<Option<Self>, OptionError> {
-        let given = parse_labels(parameters.get("clusterSelector").unwrap_or(""), limits);
-        let mut requirements = given.map_err(|error| OptionError::new("clusterSelector", error))?;
+        let mut requirements = parameters.cluster_selector(limits)?;
         labels.retain(|LabelRequirement { key, condition }| {
             let on_cluster = cluster_key(key).map(|key| LabelRequirement { key, condition: condition.clone() });
             on_cluster.map(|requirement| requirements.push(requirement)).is_none()
@@ -72,7 +71,8 @@ fn cluster_key(search_label: &str) -> Option<String> {
 
 /// Reads `key=value,…`, by Kubernetes' rules for labels.
 pub fn parse_label_set(text: &str) -> Result<BTreeMap<String, String>, String> {
-    let requirements = parse_labels(text, SearchLimits::default()).map_err(|error| error.to_string())?;
+    let requirements =
+        parse_labels(text, SearchLimits::default(), &Allowance::default()).map_err(|error| error.to_string())?;
     let label = |LabelRequirement { key, condition }| match condition.listed_values() {
         Some([value]) if !condition.is_negated() => Ok((key, value.clone())),
         _ => Err(format!("give the label {key} one value, as in {key}=prod")),

@@ -1,13 +1,15 @@
 //! Groups the objects of a search, and adds up their numbers.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use compact_str::CompactString;
 use portolan_model::{FleetStatus, Quantity};
 
+use crate::field::heap_bytes;
 use crate::options::split_list;
 use crate::selector::check_label_key;
-use crate::{Field, OptionError, Parameters, SearchError, Value};
+use crate::{Allowance, Counts, Field, OptionError, Parameters, Refusal, Reservation, SearchError, Value};
 
 const MAX_FIELDS: usize = 16;
 const MAX_GROUPS: usize = 1_000_000;
@@ -44,6 +46,14 @@ impl Aggregate {
             Self::Max => "max",
         }
     }
+
+    fn join(self, left: Option<Quantity>, right: Option<Quantity>) -> Option<Quantity> {
+        left.into_iter().chain(right).reduce(|left, right| match self {
+            Self::Sum => left.saturating_add(right),
+            Self::Min => left.min(right),
+            Self::Max => left.max(right),
+        })
+    }
 }
 
 impl Grouping {
@@ -72,28 +82,38 @@ impl Grouping {
     }
 
     /// An engine counts `cluster-label:KEY` by cluster. This joins the groups of clusters with the same value.
-    pub fn merge_by_cluster_labels(&self, groups: Vec<Group>, fleet: &FleetStatus) -> Vec<Group> {
+    pub fn merge_by_cluster_labels(&self, counts: Counts, fleet: &FleetStatus) -> Result<Counts, Refusal> {
         let labels: Vec<_> = self.by.iter().map(|(spelling, _)| spelling.strip_prefix(CLUSTER_LABEL)).collect();
         if labels.iter().all(Option::is_none) {
-            return groups;
+            return Ok(counts);
         }
         let clusters: BTreeMap<_, _> =
             fleet.read(|all| all.iter().map(|(name, status)| (name.clone(), status.labels.clone())).collect());
-        let mut merged = Tally::new(self);
-        for mut group in groups {
+        let mut merged = Tally::new(self, counts.reservation.allowance());
+        for mut group in counts.groups {
             for (key, label) in group.keys.iter_mut().zip(&labels) {
                 if let Some(label) = label {
                     *key = key.take().and_then(|cluster| Some(clusters.get(cluster.as_str())?.get(*label)?.into()));
                 }
             }
-            merged.add_group(group);
+            merged.add_group(group)?;
         }
-        merged.finish().1
+        let (_, groups, reservation) = merged.finish();
+        Ok(Counts { groups, reservation, ..counts })
     }
 
     /// What [`Tally::add`] needs the values of, in order.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.by.iter().map(|(_, field)| field).chain(self.measures.iter().map(|measure| &measure.field))
+    }
+}
+
+impl Allowance {
+    /// Gathers one object's values at some fields, each list of which may be several times the size of the object.
+    pub fn values(&self, lists: impl Iterator<Item = Vec<Value>>) -> Result<(Vec<Vec<Value>>, Reservation), Refusal> {
+        let mut reservation = self.empty();
+        let lists = lists.map(|values| reservation.grow(Value::size_of_all(&values)).map(|()| values));
+        Ok((lists.collect::<Result<_, _>>()?, reservation))
     }
 }
 
@@ -108,79 +128,115 @@ pub struct Group {
 
 type Keys = Vec<Option<CompactString>>;
 
+/// A group's place in the map, with the room that a node leaves spare, and in the list that the map becomes.
+const GROUP_BYTES: usize = 160;
+
 /// An object with several values at a field counts once in the group of each distinct one.
 pub struct Tally<'a> {
     grouping: &'a Grouping,
     total: u64,
     groups: BTreeMap<Keys, (u64, Vec<Option<Quantity>>)>,
+    reservation: Reservation,
 }
 
 impl<'a> Tally<'a> {
-    pub fn new(grouping: &'a Grouping) -> Self {
-        Self { grouping, total: 0, groups: BTreeMap::new() }
+    pub fn new(grouping: &'a Grouping, allowance: &Allowance) -> Self {
+        Self { grouping, total: 0, groups: BTreeMap::new(), reservation: allowance.empty() }
+    }
+
+    /// How many groups an object with these values can be in.
+    pub fn most_groups(&self, values: &[impl AsRef<[Value]>]) -> usize {
+        let by = values.iter().take(self.grouping.by.len());
+        by.fold(1, |groups: usize, values| groups.saturating_mul(values.as_ref().len().max(1)))
     }
 
     /// Adds `copies` objects that have these values at [`Grouping::fields`].
-    pub fn add(&mut self, values: &[&[Value]], copies: u64) -> Result<(), SearchError> {
+    pub fn add(&mut self, values: &[impl AsRef<[Value]>], copies: u64) -> Result<(), SearchError> {
         let (by, measured) = values.split_at(self.grouping.by.len());
+        let choices: Vec<_> = by.iter().map(|values| distinct(values.as_ref())).collect();
+        let combinations = choices.iter().fold(1, |product: usize, choices| product.saturating_mul(choices.len()));
+        if combinations > MAX_GROUPS {
+            return Err(SearchError::TooManyGroups(MAX_GROUPS));
+        }
+        self.check_room(&choices, combinations)?;
+        let measure = |(Measure { aggregate, .. }, values): (&Measure, &[Value])| {
+            let numbers = values.iter().filter_map(Value::text).filter_map(Quantity::parse);
+            let weigh =
+                |number: Quantity| if *aggregate == Aggregate::Sum { number.saturating_mul(copies) } else { number };
+            numbers.fold(None, |result, number| aggregate.join(result, Some(weigh(number))))
+        };
+        let measures: Vec<_> =
+            self.grouping.measures.iter().zip(measured.iter().map(AsRef::as_ref)).map(measure).collect();
         self.total += copies;
-        for keys in combinations(by)? {
-            let (count, results) = self.groups.entry(keys).or_insert_with(|| (0, vec![None; measured.len()]));
-            *count += copies;
-            for ((measure, values), result) in self.grouping.measures.iter().zip(measured).zip(results) {
-                for number in values.iter().filter_map(Value::text).filter_map(Quantity::parse) {
-                    *result = Some(match measure.aggregate {
-                        Aggregate::Sum => result.unwrap_or_default().saturating_add(number.saturating_mul(copies)),
-                        Aggregate::Min => result.map_or(number, |least| least.min(number)),
-                        Aggregate::Max => result.map_or(number, |most| most.max(number)),
-                    });
-                }
-            }
+        for mut number in 0..combinations {
+            let choose = |choices: &Vec<Option<&str>>| {
+                let chosen = choices[number % choices.len()];
+                number /= choices.len();
+                chosen.map(CompactString::from)
+            };
+            let keys = choices.iter().map(choose).collect();
+            self.add_group(Group { keys, count: copies, measures: measures.clone() })?;
         }
         if self.groups.len() > MAX_GROUPS { Err(SearchError::TooManyGroups(MAX_GROUPS)) } else { Ok(()) }
     }
 
+    /// One object's groups all differ, so it is known before any is made that the tally will need this much.
+    fn check_room(&mut self, choices: &[Vec<Option<&str>>], combinations: usize) -> Result<(), Refusal> {
+        let texts = |choices: &Vec<Option<&str>>| {
+            combinations / choices.len() * choices.iter().flatten().map(|text| heap_bytes(text)).sum::<usize>()
+        };
+        let (least, held) = (
+            combinations * self.size_without_texts() + choices.iter().map(texts).sum::<usize>(),
+            self.reservation.bytes(),
+        );
+        self.reservation.resize(least.max(held))?;
+        self.reservation.shrink_to(held);
+        Ok(())
+    }
+
+    fn size_without_texts(&self) -> usize {
+        let Grouping { by, measures } = self.grouping;
+        GROUP_BYTES + by.len() * size_of::<Option<CompactString>>() + measures.len() * size_of::<Option<Quantity>>()
+    }
+
     /// Adds what another tally of other objects came to.
-    pub fn add_groups(&mut self, total: u64, groups: Vec<Group>) {
+    pub fn add_groups(&mut self, total: u64, groups: Vec<Group>) -> Result<(), Refusal> {
         self.total += total;
-        groups.into_iter().for_each(|group| self.add_group(group));
+        groups.into_iter().try_for_each(|group| self.add_group(group))
     }
 
-    fn add_group(&mut self, Group { keys, count, measures }: Group) {
-        let (total, results) = self.groups.entry(keys).or_insert_with(|| (0, vec![None; measures.len()]));
-        *total += count;
-        for ((measure, result), number) in self.grouping.measures.iter().zip(results).zip(measures) {
-            *result = result.iter().copied().chain(number).reduce(|left, right| match measure.aggregate {
-                Aggregate::Sum => left.saturating_add(right),
-                Aggregate::Min => left.min(right),
-                Aggregate::Max => left.max(right),
-            });
+    fn add_group(&mut self, Group { keys, count, measures }: Group) -> Result<(), Refusal> {
+        let size = self.size_without_texts();
+        match self.groups.entry(keys) {
+            Entry::Vacant(place) => {
+                self.reservation.grow(size + place.key().iter().flatten().map(|key| heap_bytes(key)).sum::<usize>())?;
+                place.insert((count, measures));
+            }
+            Entry::Occupied(mut place) => {
+                self.reservation.allowance().check()?;
+                let (total, results) = place.get_mut();
+                *total += count;
+                for ((measure, result), number) in self.grouping.measures.iter().zip(results).zip(measures) {
+                    *result = measure.aggregate.join(*result, number);
+                }
+            }
         }
+        Ok(())
     }
 
-    /// The number of objects, and their groups in order of key.
-    pub fn finish(self) -> (u64, Vec<Group>) {
-        (self.total, self.groups.into_iter().map(|(keys, (count, measures))| Group { keys, count, measures }).collect())
+    /// The number of objects, their groups in order of key, and the reservation for those.
+    pub fn finish(self) -> (u64, Vec<Group>, Reservation) {
+        let groups = self.groups.into_iter().map(|(keys, (count, measures))| Group { keys, count, measures });
+        (self.total, groups.collect(), self.reservation)
     }
 }
 
-fn combinations(by: &[&[Value]]) -> Result<Vec<Keys>, SearchError> {
-    let mut combinations = vec![Vec::new()];
-    for values in by {
-        let mut choices: Vec<Option<&str>> = values.iter().filter_map(Value::text).map(Some).collect();
-        choices.sort_unstable();
-        choices.dedup();
-        if choices.is_empty() {
-            choices.push(None);
-        }
-        if combinations.len().saturating_mul(choices.len()) > MAX_GROUPS {
-            return Err(SearchError::TooManyGroups(MAX_GROUPS));
-        }
-        let extend = |keys: &[Option<CompactString>], choice: Option<&str>| [keys, &[choice.map(Into::into)]].concat();
-        combinations =
-            combinations.iter().flat_map(|keys| choices.iter().map(|choice| extend(keys, *choice))).collect();
-    }
-    Ok(combinations)
+/// The keys that an object has at one field.
+fn distinct(values: &[Value]) -> Vec<Option<&str>> {
+    let mut choices: Vec<_> = values.iter().filter_map(Value::text).map(Some).collect();
+    choices.sort_unstable();
+    choices.dedup();
+    if choices.is_empty() { vec![None] } else { choices }
 }
 
 #[cfg(test)]
@@ -192,14 +248,14 @@ mod tests {
         let parameters = Parameters::parse("by=..image&sum=..cpu&min=..cpu&max=..cpu");
         let grouping = Grouping::parse(&parameters).unwrap();
         let texts = |texts: &[&str]| texts.iter().map(|text| Value::Text((*text).into())).collect::<Vec<_>>();
-        let mut tally = Tally::new(&grouping);
+        let mut tally = Tally::new(&grouping, &Allowance::default());
         for (images, cpus, copies) in
             [(&["web", "web", "mesh"][..], &["250m", "1"][..], 2), (&["web"], &["2", "lots"], 1), (&[], &[], 1)]
         {
             let (images, cpus) = (texts(images), texts(cpus));
             tally.add(&[&images, &cpus, &cpus, &cpus], copies).unwrap();
         }
-        let (total, groups) = tally.finish();
+        let (total, groups, _) = tally.finish();
         let line = |group: &Group| {
             let measures: Vec<_> = group.measures.iter().flatten().map(Quantity::to_string).collect();
             format!("{} {} {}", group.keys[0].as_deref().unwrap_or("-"), group.count, measures.join(" "))

@@ -43,9 +43,31 @@ impl Value {
             Self::Nested => None,
         }
     }
+
+    /// The memory that a list of them takes.
+    pub fn size_of_all(values: &[Self]) -> usize {
+        size_of_val(values) + values.iter().filter_map(Self::text).map(heap_bytes).sum::<usize>()
+    }
+}
+
+/// What a `CompactString` with this text takes besides its own size.
+#[inline]
+pub(crate) fn heap_bytes(text: &str) -> usize {
+    if text.len() > size_of::<CompactString>() { text.len() } else { 0 }
 }
 
 impl Field {
+    /// Roughly the most steps that [`Field::values`] takes for each byte of a body.
+    pub(crate) fn effort(&self) -> usize {
+        /// `..` and filters read a part of the object once for each level above it.
+        const LEVELS: usize = 32;
+        match self {
+            Self::Path(path) if path.keys().is_none() => LEVELS,
+            Self::Path(_) => 1,
+            _ => 0,
+        }
+    }
+
     /// Whether converting an object can change its values here.
     pub fn depends_on_version(&self) -> bool {
         matches!(self, Self::Version | Self::Path(_))

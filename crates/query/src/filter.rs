@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use jiff::Timestamp;
 use portolan_model::{ClusterName, GroupResource, ObjectKey, Partition};
 
-use crate::{FieldRequirement, LabelRequirement, Reading, Subject, Words};
+use crate::{Allowance, Field, FieldRequirement, LabelRequirement, Reading, Refusal, Reservation, Subject, Words};
 
 /// An object matches when it passes every part. The default matches everything.
 #[derive(Debug, Clone, Default)]
@@ -31,20 +31,28 @@ pub struct Filter {
 }
 
 #[derive(Debug, Default)]
-pub struct KeySet(HashMap<Partition, HashSet<ObjectKey>>);
+pub struct KeySet {
+    keys: HashMap<Partition, HashSet<ObjectKey>>,
+    _reservation: Reservation,
+}
 
 impl KeySet {
     pub fn insert(&mut self, partition: Partition, key: ObjectKey) {
-        self.0.entry(partition).or_default().insert(key);
+        self.keys.entry(partition).or_default().insert(key);
+    }
+
+    pub fn within(self, allowance: &Allowance) -> Result<Self, Refusal> {
+        let bytes = self.keys.values().flatten().map(|key| 2 * size_of_val(key) + key.name.len()).sum();
+        Ok(Self { _reservation: allowance.reserve(bytes)?, ..self })
     }
 
     pub fn contains(&self, partition: &Partition, key: &ObjectKey) -> bool {
-        self.0.get(partition).is_some_and(|keys| keys.contains(key))
+        self.keys.get(partition).is_some_and(|keys| keys.contains(key))
     }
 
     /// Those of one type, in any cluster.
     pub fn of(&self, resource: &GroupResource) -> impl Iterator<Item = &ObjectKey> {
-        self.0.iter().filter(move |(partition, _)| partition.resource == *resource).flat_map(|(_, keys)| keys)
+        self.keys.iter().filter(move |(partition, _)| partition.resource == *resource).flat_map(|(_, keys)| keys)
     }
 }
 
@@ -98,6 +106,25 @@ pub enum OwnerRoot {
 /// The uids of the direct controllers that an [`Owner`] comes to, by cluster.
 pub type OwnerSet = BTreeMap<ClusterName, BTreeSet<CompactString>>;
 
+/// How much work a filter may be.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Effort {
+    fixed: usize,
+    for_a_byte: usize,
+}
+
+impl Effort {
+    /// With that of reading these fields too.
+    pub fn with<'a>(self, fields: impl IntoIterator<Item = &'a Field>) -> Self {
+        Self { for_a_byte: self.for_a_byte + fields.into_iter().map(|field| field.effort()).sum::<usize>(), ..self }
+    }
+
+    /// In steps, for a body of this length.
+    pub fn of(self, length: usize) -> usize {
+        self.for_a_byte.saturating_mul(length).saturating_add(self.fixed)
+    }
+}
+
 impl Filter {
     /// `owners` is what [`Search::owners`](crate::Search::owners) gives for this filter.
     pub fn matches(&self, subject: &Subject<'_>, owners: &OwnerSet) -> bool {
@@ -122,6 +149,23 @@ impl Filter {
             }
             _ => self.matches(stored, owners),
         }
+    }
+
+    /// Roughly the most steps that [`Filter::matches`] takes. A step is a few nanoseconds, and most are never taken.
+    pub fn effort(&self) -> Effort {
+        /// Kubernetes' longest value of a label.
+        const LABEL_BYTES: usize = 63;
+        let labels = self.labels.iter().map(|each| each.condition.effort(LABEL_BYTES));
+        let fields = self.fields.iter().map(|each| each.field.effort() + each.condition().effort(1));
+        Effort {
+            fixed: labels.sum::<usize>() + self.effort_of_name(),
+            for_a_byte: fields.sum::<usize>() + self.words.effort(),
+        }
+    }
+
+    /// For [`Filter::matches_name`].
+    pub fn effort_of_name(&self) -> usize {
+        8 * (self.name_parts.len() + self.excluded_name_parts.len())
     }
 
     /// Conversion changes nothing that the other parts test.

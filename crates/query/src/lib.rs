@@ -3,6 +3,7 @@
 //! Knows nothing of storage or HTTP. An engine may narrow a search however it can do exactly, and leaves
 //! the rest to [`Filter::matches`], [`Order`] and [`Tally`].
 
+mod budget;
 mod cluster_selector;
 mod count;
 mod explanation;
@@ -10,6 +11,7 @@ mod field;
 mod filter;
 mod options;
 mod order;
+mod pattern;
 mod saved;
 mod scope;
 mod search;
@@ -17,21 +19,22 @@ mod selector;
 mod subject;
 mod words;
 
+pub use budget::{Allowance, Budget, Held, Refusal, Reservation, SharedBytes, SharedReservation, Tab, Turns, Usage};
 pub use cluster_selector::{ClusterSelector, parse_label_set};
 pub use count::{Aggregate, Group, Grouping, Measure, Tally};
 pub use explanation::{Explanation, Statement, Trace};
 pub use field::{Field, Value};
-pub use filter::{Filter, KeySet, NameSet, Owner, OwnerRoot, OwnerSet};
+pub use filter::{Effort, Filter, KeySet, NameSet, Owner, OwnerRoot, OwnerSet};
 pub use options::{
     OptionError, Parameters, PathScope, SearchLimits, SearchOptions, first_page_revision, is_true, parse_moment,
     parse_time, requested_time, split_list, time_parameter,
 };
 pub use order::{Order, Position, PositionRef, SortKey, SortValue};
-pub use saved::{parse_field_selector, parse_label_selector};
+pub use saved::{parse_field_selector, parse_label_selector, parse_label_selector_within};
 pub use scope::{Grant, Grants, Patterns, Scope, Types};
 pub use search::{
     Answer, Counts, EngineStatistics, Found, OtherVersion, Page, Query, Reading, Search, SearchError, Start, Target,
 };
-pub use selector::{Condition, FieldRequirement, LabelRequirement};
+pub use selector::{Condition, FieldRequirement, LabelRequirement, SelectorError};
 pub use subject::Subject;
 pub use words::{WordMatch, Words};

@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use compact_str::CompactString;
 use portolan_model::{Object, Partition, Quantity};
 
-use crate::{Field, Value};
+use crate::field::heap_bytes;
+use crate::{Allowance, Field, Refusal, Reservation, Value};
 
 /// Sort keys. Cluster, namespace, name, group and resource, by bytes, follow them and break every tie.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -25,6 +26,15 @@ pub enum SortValue {
     Missing,
     Number(Quantity),
     Text(CompactString),
+}
+
+impl SortValue {
+    /// The memory that a list of them takes.
+    #[inline]
+    pub fn size_of_all(values: &[Self]) -> usize {
+        let on_heap = |value: &Self| if let Self::Text(text) = value { heap_bytes(text) } else { 0 };
+        size_of_val(values) + values.iter().map(on_heap).sum::<usize>()
+    }
 }
 
 impl SortKey {
@@ -52,6 +62,11 @@ pub struct PositionRef<'a> {
 }
 
 impl Position {
+    /// The memory that it takes besides its own size.
+    pub fn heap_bytes(&self) -> usize {
+        SortValue::size_of_all(&self.values) + self.identity.iter().map(|text| heap_bytes(text)).sum::<usize>()
+    }
+
     pub fn borrowed(&self) -> PositionRef<'_> {
         PositionRef { values: &self.values, identity: self.identity.each_ref().map(CompactString::as_str) }
     }
@@ -83,6 +98,21 @@ impl Order {
             [cluster, &object.key.namespace, &object.key.name, resource.group(), resource.resource()];
         let values = self.keys.iter().map(|key| key.value(&key.field.values(partition, object))).collect();
         Position { values, identity: identity.map(Into::into) }
+    }
+
+    /// The values that an object sorts by, each of which may be as large as the object.
+    pub fn values(
+        &self,
+        allowance: &Allowance,
+        partition: &Partition,
+        object: &Object,
+    ) -> Result<(Vec<SortValue>, Reservation), Refusal> {
+        let mut reservation = allowance.empty();
+        let read = |key: &SortKey| {
+            let value = key.value(&key.field.values(partition, object));
+            reservation.grow(SortValue::size_of_all(std::slice::from_ref(&value))).map(|()| value)
+        };
+        Ok((self.keys.iter().map(read).collect::<Result<_, _>>()?, reservation))
     }
 
     #[inline]

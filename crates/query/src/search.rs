@@ -10,7 +10,7 @@ use futures_util::stream::BoxStream;
 use portolan_model::{ClusterName, GroupResource, Partition, Revision};
 use portolan_scheme::{Catalog, Converter};
 
-use crate::{Filter, Group, Grouping, Order, OwnerSet, Position, Scope, Trace};
+use crate::{Allowance, Filter, Group, Grouping, Order, OwnerSet, Position, Refusal, Reservation, Scope, Trace};
 
 /// One type to search.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,6 +70,8 @@ pub struct Query {
     pub unchanged_since: Option<Revision>,
     /// Asks the engine to note how it answers.
     pub trace: Option<Trace>,
+    /// What the search and its answer hold is reserved from it.
+    pub allowance: Allowance,
 }
 
 impl Query {
@@ -116,6 +118,13 @@ pub struct Found {
     pub body: String,
 }
 
+impl Found {
+    /// The memory that it takes besides its own size.
+    pub fn heap_bytes(&self) -> usize {
+        self.body.len()
+    }
+}
+
 /// Objects that were not searched, because their stored version cannot be converted to the one asked for.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OtherVersion {
@@ -130,6 +139,8 @@ pub struct Counts {
     pub total: u64,
     /// In order of key.
     pub groups: Vec<Group>,
+    /// For the groups.
+    pub reservation: Reservation,
     pub left_out: BTreeSet<OtherVersion>,
 }
 
@@ -141,6 +152,8 @@ pub enum SearchError {
     TooEarly(String),
     #[error("the history that this search was reading is no longer kept; ask about a later time")]
     Pruned,
+    #[error(transparent)]
+    Refused(#[from] Refusal),
     #[error("the search failed: {0}")]
     Failed(String),
 }
@@ -158,6 +171,7 @@ pub struct EngineStatistics {
 
 /// Every engine gives the answers that [`Filter::matches`], [`Order`] and [`Tally`](crate::Tally) define, over
 /// the committed objects that `scope` allows, as if there were no others. Dropping a future stops its work.
+/// What it holds meanwhile, and for an answer that is yet to be read, is reserved from [`Query::allowance`].
 #[async_trait]
 pub trait Search: Send + Sync {
     /// The types that can be searched, and the clusters that have them.

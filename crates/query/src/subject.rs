@@ -1,7 +1,7 @@
 //! An object as the evaluator sees it.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use portolan_model::{Object, Partition};
@@ -9,18 +9,24 @@ use portolan_scheme::Converter;
 
 use crate::{Field, Value};
 
+/// Each of a selector's paths may come to several times the object's size, so not all are remembered.
+const KEPT_BYTES: usize = 64 << 10;
+const KEPT_FIELDS: usize = 64;
+
 /// Reads its labels, each field and each other version once, however many filters ask: every open watch tests the same change.
 pub struct Subject<'a> {
     pub partition: &'a Partition,
     pub object: &'a Object,
     labels: OnceCell<Vec<(Cow<'a, str>, Cow<'a, str>)>>,
     fields: RefCell<Vec<(Field, Vec<Value>)>>,
+    kept_bytes: Cell<usize>,
     conversions: RefCell<Vec<Arc<Object>>>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(partition: &'a Partition, object: &'a Object) -> Self {
-        Self { partition, object, labels: OnceCell::new(), fields: RefCell::default(), conversions: RefCell::default() }
+        let (labels, fields, kept_bytes, conversions) = Default::default();
+        Self { partition, object, labels, fields, kept_bytes, conversions }
     }
 
     pub(crate) fn converted(&self, converter: Converter) -> Arc<Object> {
@@ -39,10 +45,15 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn test_field(&self, field: &Field, test: impl FnOnce(&[Value]) -> bool) -> bool {
         let mut fields = self.fields.borrow_mut();
-        let index = fields.iter().position(|(known, _)| known == field).unwrap_or_else(|| {
-            fields.push((field.clone(), field.values(self.partition, self.object)));
-            fields.len() - 1
-        });
-        test(&fields[index].1)
+        if let Some((_, values)) = fields.iter().find(|(known, _)| known == field) {
+            return test(values);
+        }
+        let values = field.values(self.partition, self.object);
+        let (passed, bytes) = (test(&values), self.kept_bytes.get() + Value::size_of_all(&values));
+        if bytes <= KEPT_BYTES && fields.len() < KEPT_FIELDS {
+            self.kept_bytes.set(bytes);
+            fields.push((field.clone(), values));
+        }
+        passed
     }
 }

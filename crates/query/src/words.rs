@@ -1,10 +1,18 @@
 //! Text search: words found in any string value of an object, ignoring case.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use portolan_model::Json;
 use portolan_model::json::JsonKind;
-use regex::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::meta::{Cache, Regex};
+use regex_automata::util::syntax;
+
+use crate::pattern::UNINTERRUPTED;
+use crate::pattern::caches::{CACHE_BYTES, Caches};
+use crate::{Allowance, OptionError, Reservation};
 
 const MAX_WORDS: usize = 32;
 const MAX_MATCHES: usize = 16;
@@ -14,7 +22,58 @@ const EXCERPT: usize = 60;
 /// An object matches when each word is part of some string value. Keys are not searched.
 #[derive(Debug, Clone, Default)]
 pub struct Words {
-    patterns: Vec<Regex>,
+    words: Vec<Arc<Word>>,
+}
+
+struct Word {
+    regex: Regex,
+    characters: usize,
+    caches: Caches<Cache>,
+    reservation: Reservation,
+}
+
+impl Word {
+    fn new(text: &str, allowance: &Allowance) -> Result<Self, OptionError> {
+        /// What the library leaves out of a regex's size.
+        const FIXED_BYTES: usize = 8 << 10;
+        let escaped: String = text.chars().map(|character| format!("\\u{{{:x}}}", u32::from(character))).collect();
+        let regex = Regex::builder()
+            .syntax(syntax::Config::new().case_insensitive(true))
+            .configure(Regex::config().nfa_size_limit(Some(1 << 20)).hybrid_cache_capacity(CACHE_BYTES))
+            .build(&escaped)
+            .map_err(|_| OptionError::new("text", "a word is too long"))?;
+        let reservation = allowance.reserve(regex.memory_usage() + FIXED_BYTES);
+        let reservation = reservation.map_err(|refusal| OptionError::refused("text", refusal))?;
+        Ok(Self { regex, characters: text.chars().count(), caches: Caches::new(Cache::memory_usage), reservation })
+    }
+
+    fn with_cache<T>(&self, work: impl FnOnce(&mut Cache) -> T) -> T {
+        self.caches.with(self.reservation.allowance(), || self.regex.create_cache(), work)
+    }
+
+    /// The stretches to search a long text in, until the request stops. Any match is whole in one of them.
+    fn windows<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Input<'a>> {
+        let longest = self.characters * char::MAX.len_utf8();
+        let step = longest.max(UNINTERRUPTED / self.characters);
+        let starts = (0..text.len()).step_by(step).take_while(|_| !self.reservation.allowance().is_stopped());
+        starts.map(move |start| Input::new(text).range(start..text.len().min(start + step + longest)))
+    }
+
+    fn is_in(&self, cache: &mut Cache, text: &str) -> bool {
+        self.windows(text).any(|window| self.regex.is_match_with(cache, &window))
+    }
+
+    fn find(&self, text: &str) -> Option<Range<usize>> {
+        let found =
+            self.with_cache(|cache| self.windows(text).find_map(|window| self.regex.search_with(cache, &window)));
+        Some(found?.range())
+    }
+}
+
+impl fmt::Debug for Word {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Word({} characters)", self.characters)
+    }
 }
 
 /// A string value that holds one of the words.
@@ -28,29 +87,35 @@ pub struct WordMatch {
 
 impl Words {
     /// Spaces separate words, except within double quotes.
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
+    pub(crate) fn parse(text: &str, allowance: &Allowance) -> Result<Self, OptionError> {
         let mut words = Vec::new();
         for (index, part) in text.split('"').enumerate() {
             if index % 2 == 1 { words.push(part) } else { words.extend(part.split_whitespace()) }
         }
         words.retain(|word| !word.is_empty());
         if words.len() > MAX_WORDS {
-            return Err(format!("there may be at most {MAX_WORDS} words"));
+            return Err(OptionError::new("text", format!("there may be at most {MAX_WORDS} words")));
         }
-        let pattern = |word| RegexBuilder::new(&regex::escape(word)).case_insensitive(true).size_limit(1 << 20).build();
-        let patterns = words.into_iter().map(pattern).collect::<Result<_, _>>();
-        Ok(Self { patterns: patterns.map_err(|_| "a word is too long")? })
+        let words = words.into_iter().map(|word| Word::new(word, allowance).map(Arc::new));
+        Ok(Self { words: words.collect::<Result<_, _>>()? })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patterns.is_empty()
+        self.words.is_empty()
+    }
+
+    /// The most steps that each byte of a body can take.
+    pub(crate) fn effort(&self) -> usize {
+        self.words.iter().map(|word| word.characters).sum()
     }
 
     pub fn matches(&self, body: &str) -> bool {
-        self.patterns.iter().all(|pattern| {
-            // Without escapes, a word that is in a value is also in the JSON text, which is far quicker to search.
-            let possible = pattern.is_match(body) || memchr::memchr(b'\\', body.as_bytes()).is_some();
-            possible && strings(body).any(|text| pattern.is_match(&text))
+        self.words.iter().all(|word| {
+            word.with_cache(|cache| {
+                // Without escapes, a word that is in a value is also in the JSON text, which is far quicker to search.
+                let possible = word.is_in(cache, body) || memchr::memchr(b'\\', body.as_bytes()).is_some();
+                possible && strings(body).any(|text| word.is_in(cache, &text))
+            })
         })
     }
 
@@ -77,9 +142,9 @@ impl Words {
             }),
             _ => {
                 let text = value.str_or_empty();
-                if let Some(word) = self.patterns.iter().find_map(|pattern| pattern.find(&text)) {
-                    let start = text[..word.start()].char_indices().nth_back(EXCERPT).map(|(at, _)| at);
-                    let end = text[word.end()..].char_indices().nth(EXCERPT).map(|(at, _)| word.end() + at);
+                if let Some(word) = self.words.iter().find_map(|word| word.find(&text)) {
+                    let start = text[..word.start].char_indices().nth_back(EXCERPT).map(|(at, _)| at);
+                    let end = text[word.end..].char_indices().nth(EXCERPT).map(|(at, _)| word.end + at);
                     let cut = |at: Option<usize>| if at.is_some() { "…" } else { "" };
                     let text =
                         format!("{}{}{}", cut(start), &text[start.unwrap_or(0)..end.unwrap_or(text.len())], cut(end));
@@ -112,8 +177,12 @@ mod tests {
     const BODY: &str =
         r#"{"metadata":{"labels":{"a.io/team":"Payments"}},"args":["--url=a\u003cb","Größe \"XL\""],"port":8080}"#;
 
+    fn words(text: &str) -> Words {
+        Words::parse(text, &Allowance::default()).unwrap()
+    }
+
     fn matches(text: &str) -> bool {
-        Words::parse(text).unwrap().matches(BODY)
+        words(text).matches(BODY)
     }
 
     #[test]
@@ -124,15 +193,25 @@ mod tests {
 
     #[test]
     fn matches_name_their_fields() {
-        let found = Words::parse("pay xl").unwrap().locate(Json::new(BODY));
+        let found = words("pay xl").locate(Json::new(BODY));
         let found: Vec<_> = found.iter().map(|each| (each.field.as_str(), each.text.as_str())).collect();
         assert_eq!(found, [("metadata.labels['a.io/team']", "Payments"), ("args[1]", "Größe \"XL\"")]);
     }
 
     #[test]
+    fn a_word_is_found_wherever_it_lies_in_a_long_value() {
+        let word = format!("{}z", "é.".repeat(200));
+        let (words, step) = (words(&word), UNINTERRUPTED / 401);
+        for before in [step - 700, step - 300, step - 1, step, 2 * step - 1] {
+            let body = format!(r#"{{"a":"{}{}"}}"#, "x".repeat(before), word.to_uppercase());
+            assert!(words.matches(&body) && words.locate(Json::new(&body)).len() == 1, "{before}");
+        }
+    }
+
+    #[test]
     fn a_long_value_is_cut_around_the_word() {
         let body = format!(r#"{{"a":"{0}needle{0}"}}"#, "é".repeat(500));
-        let text = &Words::parse("needle").unwrap().locate(Json::new(&body))[0].text;
+        let text = &words("needle").locate(Json::new(&body))[0].text;
         assert!(
             text.starts_with("…é") && text.ends_with("é…") && text.contains("needle") && text.chars().count() < 140
         );

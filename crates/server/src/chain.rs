@@ -4,12 +4,13 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, TryStreamExt};
 use http::request::Parts;
 use http::{Request, Response, StatusCode};
 use http_body_util::{BodyExt, BodyStream, StreamBody};
 use hyper::body::{Body as _, Incoming};
 use portolan_query::Parameters;
+use portolan_scheme::kinds::Collection;
 
 use crate::authentication::{Peer, authenticate};
 use crate::authorization::{Need, Permit, authorize, revocation};
@@ -22,7 +23,7 @@ use crate::impersonation::{self, impersonate};
 use crate::reply::{self, Body, Reply};
 use crate::request::Call;
 use crate::request_info::RequestInfo;
-use crate::request_size::{check_url, discard_body, read_body};
+use crate::request_size::{check_url, discard_body, read_body, size_of_body, size_of_head};
 use crate::route::Route;
 use crate::{Api, dashboard, fairness, health, replica};
 
@@ -47,7 +48,10 @@ pub(crate) async fn handle(
     };
     discard_body(body).await;
 
-    let reply = outcome.inspect_err(|error| exchange.note_failure(error)).unwrap_or_else(|error| Reply::error(&error));
+    let reply = outcome.unwrap_or_else(|error| {
+        exchange.note_failure(&error);
+        Reply::error(&error).overdrawing(exchange.allowance(), gzip)
+    });
     let mut response = reply.into_response(gzip, &exchange.warnings);
     cors.add_to(response.headers_mut());
     if is_for_browser {
@@ -56,7 +60,10 @@ pub(crate) async fn handle(
     exchange.note_response(&mut response);
     if !exchange.is_watch() && response.body().size_hint().exact().is_none() {
         // Writing a long answer is work too. A watch takes its turns itself, as it is mostly idle.
-        response = response.map(|body| StreamBody::new(exchange.share.pace(BodyStream::new(body))).boxed_unsync());
+        let api = Arc::clone(api);
+        let paced = |body| exchange.share.pace(BodyStream::new(body));
+        let counted = move |error: &ApiError| api.metrics.count_failure(error);
+        response = response.map(|body| StreamBody::new(paced(body).inspect_err(counted)).boxed_unsync());
     }
     response.map(|body| connection::deliver(body, exchange, api.limits.idle_time))
 }
@@ -108,6 +115,13 @@ async fn answer(
         caller.user = user;
     }
 
+    // Their share of memory. Metrics are most wanted when it has run out.
+    let body_bytes = size_of_body(body, api.limits.max_request_bytes);
+    if route != Route::Metrics || body_bytes > 0 {
+        exchange.charge_to(&caller.user, size_of_head(&request) + body_bytes)?;
+    }
+    let allowance = exchange.allowance().clone();
+
     // Their turn. It comes first because authorization may be work for the host cluster.
     let (share, seat) = fairness::admit(api, &caller.user, info.is_watch()).await?;
     exchange.share = share.clone();
@@ -129,12 +143,14 @@ async fn answer(
 
     // The answer.
     let (body, warnings) = (read_body(body, api.limits.max_request_bytes).await?, exchange.warnings.clone());
+    let (gzip, may_take_long) = (reply::accepts_gzip(&request.headers), may_take_long(&route, &parameters, &body));
+    let is_write = matches!(route, Route::Control(_)) && !request.method.is_safe();
     let (method, headers, search) = (request.method, request.headers, Arc::clone(&api.search));
     let Permit { scope, rights, clusters } = permit;
     let call = Call {
         method,
         headers,
-        parameters,
+        parameters: parameters.within(allowance.clone()),
         body,
         caller,
         scope,
@@ -144,16 +160,32 @@ async fn answer(
         past: None,
         sql: None,
         share,
+        allowance: allowance.clone(),
+        held: allowance.empty().into(),
         warnings,
     };
     let sees_all = call.scope.allows_all();
     // Boxed, or each step above would copy the state of every handler on the stack.
-    let outcome = seat.run(info.is_search, dispatch(Arc::clone(api), call, request.uri.clone()).boxed()).await;
-    let mut reply = outcome.map_err(|error| if sees_all { error.revealing_cause() } else { error })?;
+    let work = dispatch(Arc::clone(api), call, request.uri.clone()).boxed();
+    let outcome =
+        seat.run(info.is_search, if may_take_long { fairness::on_own_thread(work).boxed() } else { work }).await;
+    let reply = outcome.map_err(|error| if sees_all { error.revealing_cause() } else { error })?;
+    // A write that has been made must not look refused.
+    let mut reply = if is_write { reply.overdrawing(&allowance, gzip) } else { reply.reserving(&allowance, gzip)? };
     for (user, need, permit) in conditions.into_iter().filter(|(user, ..)| !user.is_administrator()) {
         reply = reply.ending_with(revocation(Arc::clone(api), user, need, permit));
     }
     Ok(reply.ending_with(lapse))
+}
+
+/// Whether the handler may work for long without waiting, and so keep its thread from other requests and from timers.
+fn may_take_long(route: &Route<'_>, parameters: &Parameters, body: &[u8]) -> bool {
+    // Collections and policies have selectors of their own.
+    parameters.may_take_long() || body.len() > 64 << 10 || body.contains(&b'~') || collection_is_defined(route)
+}
+
+fn collection_is_defined(route: &Route<'_>) -> bool {
+    matches!(route, Route::Collections { name } if name.is_none_or(|name| !Collection::BUILT_IN_NAMES.contains(&name)))
 }
 
 async fn without_panic(answer: impl Future<Output = Result<Reply, ApiError>>) -> Result<Reply, ApiError> {
@@ -163,6 +195,5 @@ async fn without_panic(answer: impl Future<Output = Result<Reply, ApiError>>) ->
 
 /// Covers a search, but not the streaming of its answer or of a watch.
 async fn within(limit: Duration, answer: impl Future<Output = Result<Reply, ApiError>>) -> Result<Reply, ApiError> {
-    let late = |_| format!("the request took over {limit:?}; narrow the search, or raise --search-timeout");
-    tokio::time::timeout(limit, answer).await.map_err(late).map_err(ApiError::timeout)?
+    tokio::time::timeout(limit, answer).await.map_err(|_| ApiError::too_slow(limit))?
 }

@@ -1,9 +1,10 @@
 //! Every failure that a client sees, as a Kubernetes `Status`.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use http::StatusCode;
-use portolan_query::{OptionError, SearchError};
+use portolan_query::{OptionError, Refusal, SearchError};
 use portolan_scheme::validation::Causes;
 use portolan_store::StoreError;
 use serde_json::{Value, json};
@@ -18,12 +19,13 @@ pub(crate) struct ApiError {
     details: Option<Box<Value>>,
     /// Why a part of the server failed. It may name addresses, accounts and hidden objects.
     cause: Option<Box<str>>,
+    pub(crate) is_over_budget: bool,
 }
 
 macro_rules! constructors {
     ($($name:ident: $code:ident, $reason:literal;)*) => {
         $(pub(crate) fn $name(message: impl Into<String>) -> Self {
-            Self { code: StatusCode::$code, reason: $reason.into(), message: message.into(), details: None, cause: None }
+            Self { code: StatusCode::$code, reason: $reason.into(), message: message.into(), details: None, cause: None, is_over_budget: false }
         })*
     };
 }
@@ -49,7 +51,26 @@ impl ApiError {
 
     pub(crate) fn too_many_requests(message: String) -> Self {
         let details = Some(Box::new(json!({"retryAfterSeconds": 1})));
-        Self { code: StatusCode::TOO_MANY_REQUESTS, reason: "TooManyRequests".into(), message, details, cause: None }
+        Self {
+            code: StatusCode::TOO_MANY_REQUESTS,
+            reason: "TooManyRequests".into(),
+            details,
+            ..Self::bad_request(message)
+        }
+    }
+
+    /// Clients try again after a 429, which is of use only if the request could fit.
+    fn refused(refusal: Refusal, message: String) -> Self {
+        let error = match refusal {
+            Refusal::ShareInUse { .. } => Self::too_many_requests(message),
+            Refusal::TooLarge { .. } | Refusal::PatternsTooLarge => Self::bad_request(message),
+            Refusal::Stopped => return Self::timeout(message),
+        };
+        Self { is_over_budget: true, ..error }
+    }
+
+    pub(crate) fn too_slow(limit: Duration) -> Self {
+        Self::timeout(format!("the request took over {limit:?}; narrow the search, or raise --search-timeout"))
     }
 
     pub(crate) fn with_code(self, code: StatusCode) -> Self {
@@ -96,6 +117,7 @@ impl ApiError {
             message,
             details: status.get("details").filter(|details| details.is_object()).cloned().map(Box::new),
             cause: None,
+            is_over_budget: false,
         }
     }
 
@@ -116,7 +138,16 @@ impl ApiError {
 
 impl From<OptionError> for ApiError {
     fn from(error: OptionError) -> Self {
-        Self::bad_request(error.to_string())
+        match error.refusal {
+            Some(refusal) => Self::refused(refusal, error.to_string()),
+            None => Self::bad_request(error.to_string()),
+        }
+    }
+}
+
+impl From<Refusal> for ApiError {
+    fn from(refusal: Refusal) -> Self {
+        Self::refused(refusal, refusal.to_string())
     }
 }
 
@@ -124,6 +155,7 @@ impl From<SearchError> for ApiError {
     fn from(error: SearchError) -> Self {
         match error {
             SearchError::TooManyGroups(_) | SearchError::TooEarly(_) => Self::bad_request(error.to_string()),
+            SearchError::Refused(refusal) => refusal.into(),
             SearchError::Pruned => Self::expired(error.to_string()),
             SearchError::Failed(cause) => Self::internal("the search failed").caused_by(cause),
         }

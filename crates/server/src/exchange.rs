@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use http::{HeaderName, Response, StatusCode};
+use portolan_query::{Allowance, Refusal, Reservation};
 
 use crate::Api;
 use crate::audit::{Event, Stage};
@@ -28,6 +29,8 @@ pub(crate) struct Exchange {
     open: OpenRequest,
     pub(crate) warnings: Warnings,
     pub(crate) share: Share,
+    /// Has the request's allowance, and stands for the request itself.
+    reservation: Reservation,
 }
 
 impl Exchange {
@@ -41,6 +44,7 @@ impl Exchange {
             event: None,
             warnings: Warnings::default(),
             share: Share::default(),
+            reservation: Reservation::default(),
             open,
         }
     }
@@ -68,6 +72,16 @@ impl Exchange {
         self.event.iter_mut().for_each(|event| event.user = Some(Arc::clone(user)));
     }
 
+    /// From here on, what the request holds counts against this user's share.
+    pub(crate) fn charge_to(&mut self, user: &User, bytes: usize) -> Result<(), Refusal> {
+        self.reservation = self.api.budget.allowance(&user.name).empty();
+        self.reservation.grow(bytes)
+    }
+
+    pub(crate) fn allowance(&self) -> &Allowance {
+        self.reservation.allowance()
+    }
+
     pub(crate) fn note_impersonated(&mut self, user: &Arc<User>) {
         self.event.iter_mut().for_each(|event| event.impersonated = Some(Arc::clone(user)));
     }
@@ -76,7 +90,10 @@ impl Exchange {
         self.event.iter_mut().for_each(|event| event.decide(decision.err()));
     }
 
+    /// Also stops whatever is still at work for the request, as after a timeout.
     pub(crate) fn note_failure(&mut self, error: &ApiError) {
+        self.allowance().stop();
+        self.api.metrics.count_failure(error);
         self.event.iter_mut().for_each(|event| event.fail(error));
     }
 
@@ -95,6 +112,7 @@ impl Exchange {
 
 impl Drop for Exchange {
     fn drop(&mut self) {
+        self.allowance().stop();
         if self.is_watch() {
             self.api.metrics.watches.dec();
         } else {

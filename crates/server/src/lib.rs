@@ -7,6 +7,7 @@ mod access_review;
 mod audit;
 mod authentication;
 mod authorization;
+mod batches;
 mod chain;
 mod connection;
 mod control;
@@ -42,7 +43,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use portolan_access::Access;
 use portolan_model::FleetStatus;
-use portolan_query::{Search, SearchLimits};
+use portolan_query::{Budget, Search, SearchLimits};
 use portolan_store::{Role, Store, WriterStatistics};
 use tokio_util::sync::CancellationToken;
 
@@ -158,6 +159,7 @@ struct Api {
     delegate: Option<host::Delegate>,
     connections: connection::Connections,
     fairness: fairness::Fairness,
+    budget: Budget,
     metrics: metrics::Metrics,
     seal: dashboard::Seal,
     sign_outs: dashboard::SignOuts,

@@ -8,6 +8,7 @@ use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
+use portolan_query::Budget;
 use rustix::io::Errno;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
@@ -53,6 +54,7 @@ pub async fn serve(listeners: Listeners, tls: rustls::ServerConfig, services: Se
         graphs: Arc::clone(&graphs),
         connections: Connections::new(limits.max_connections, limits.idle_time),
         fairness: Fairness::new(limits.fairness),
+        budget: Budget::new(limits.fairness.memory_bytes),
         metrics: Metrics::default(),
         stopping: stopping.clone(),
     });

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use http::{HeaderMap, Method};
+use parking_lot::Mutex;
 use portolan_access::Rights;
 use portolan_history::Past;
-use portolan_query::{Parameters, Scope, Search, is_true};
+use portolan_query::{Allowance, Parameters, Refusal, Reservation, Scope, Search, is_true};
 
 use crate::authentication::Caller;
 use crate::authorization::ClusterView;
@@ -33,11 +34,19 @@ pub(crate) struct Call {
     pub(crate) sql: Option<SqlCondition>,
     /// For work that outlasts the handler, which itself runs in a seat.
     pub(crate) share: Share,
+    pub(crate) allowance: Allowance,
+    /// See [`Call::hold`].
+    pub(crate) held: Mutex<Reservation>,
     /// Sent with the reply, also when that is an error.
     pub(crate) warnings: Warnings,
 }
 
 impl Call {
+    /// Reserves memory until the handler returns.
+    pub(crate) fn hold(&self, bytes: usize) -> Result<(), Refusal> {
+        self.held.lock().grow(bytes)
+    }
+
     pub(crate) fn flag(&self, name: &str) -> bool {
         self.parameters.get(name).is_some_and(is_true)
     }

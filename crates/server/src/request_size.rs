@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use http::request::Parts;
 use http::{StatusCode, Uri};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body, Incoming};
@@ -16,6 +17,23 @@ pub(crate) fn check_url(url: &Uri, limit: usize) -> Result<(), ApiError> {
 pub(crate) fn url_too_long(limit: usize) -> ApiError {
     let message = format!("a URL may have {limit} bytes (see --max-url-size); split the search, or select by label");
     ApiError::too_large(message).with_code(StatusCode::URI_TOO_LONG)
+}
+
+/// The memory that a request takes whatever its answer: its place in the server, and all that is parsed from its head.
+pub(crate) fn size_of_head(request: &Parts) -> usize {
+    const OPEN_REQUEST_BYTES: usize = 16 << 10;
+    /// A name of one letter in a list becomes a string in a set, of which a search has several copies.
+    const PARSED_GROWTH: usize = 64;
+    let headers: usize = request.headers.iter().map(|(name, value)| name.as_str().len() + value.len()).sum();
+    OPEN_REQUEST_BYTES + headers + PARSED_GROWTH * request.uri.query().map_or(0, str::len)
+}
+
+/// The most that [`read_body`] takes: the pieces, and then the whole.
+pub(crate) fn size_of_body(body: &Incoming, limit: usize) -> usize {
+    2 * body
+        .size_hint()
+        .upper()
+        .map_or(if body.is_end_stream() { 0 } else { limit }, |length| limit.min(length.try_into().unwrap_or(limit)))
 }
 
 pub(crate) async fn read_body(body: &mut Incoming, limit: usize) -> Result<Bytes, ApiError> {

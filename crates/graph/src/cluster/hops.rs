@@ -1,6 +1,7 @@
 //! From one object to its neighbours, and to what it names but is not there.
 
 use portolan_model::{Json, label_text};
+use portolan_query::Tab;
 use portolan_scheme::kinds::resource_descriptor::{Absence, Level};
 
 use super::ClusterGraph;
@@ -43,28 +44,35 @@ pub(crate) struct Loose<'a> {
 
 impl ClusterGraph {
     /// The hops that `wanted` passes, which is asked about their way and direction before any work is done.
-    pub(crate) fn hops(&self, from: SlotId, wanted: &dyn Fn(Via<'_>, bool) -> bool) -> Vec<Hop<'_>> {
+    pub(crate) fn hops(&self, from: SlotId, wanted: &dyn Fn(Via<'_>, bool) -> bool, tab: &Tab) -> Vec<Hop<'_>> {
+        /// With the room that sorting needs.
+        const HOP_BYTES: usize = 4 * size_of::<Hop<'_>>();
         let mut hops = Vec::new();
-        for &claim in &self.slots[from].claims {
+        for &claim in self.slots[from].claims.iter().take_while(|_| tab.is_open()) {
             if let Some(via) = self.via(claim).filter(|&via| wanted(via, true)) {
-                hops.extend(self.targets(from, claim).into_iter().map(|to| Hop { to, via, forward: true }));
+                let targets = self.targets(from, claim);
+                tab.add(targets.len() * HOP_BYTES);
+                hops.extend(targets.into_iter().map(|to| Hop { to, via, forward: true }));
             }
         }
-        for source in self.possible_sources(from) {
+        let sources = if tab.is_open() { self.possible_sources(from) } else { return Vec::new() };
+        for source in sources.into_iter().take_while(|_| tab.is_open()) {
             for &claim in &self.slots[source].claims {
                 if let Some(via) = self.via(claim).filter(|&via| wanted(via, false))
                     && self.reaches(source, claim, from)
+                    && tab.add(HOP_BYTES)
                 {
                     hops.push(Hop { to: source, via, forward: false });
                 }
             }
         }
-        hops
+        tab.remove(hops.len() * HOP_BYTES);
+        if tab.is_open() { hops } else { Vec::new() }
     }
 
     /// Leaves out the claims for which having no target is normal.
-    pub(crate) fn loose_ends(&self, source: SlotId) -> impl Iterator<Item = Loose<'_>> {
-        self.slots[source].claims.iter().filter_map(move |&claim| {
+    pub(crate) fn loose_ends<'a>(&'a self, source: SlotId, tab: &'a Tab) -> impl Iterator<Item = Loose<'a>> {
+        self.slots[source].claims.iter().take_while(|_| tab.is_open()).filter_map(move |&claim| {
             let via = self.via(claim)?;
             let is_normal = matches!(via, Via::Rule(bound) if bound.rule.when_absent == Absence::Normal);
             if (is_normal && !matches!(claim, Claim::Fault { .. })) || !self.targets(source, claim).is_empty() {

@@ -5,17 +5,20 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use portolan_model::{ClusterName, Object, Revision};
-use portolan_query::{Filter, NameSet, Query, Scope, Search, SearchError, Target};
+use portolan_query::{Filter, NameSet, Query, Reservation, Scope, Search, SearchError, Target};
 
+use super::slot::Claim;
 use crate::{ClusterGraph, Descriptors};
 
 impl ClusterGraph {
     /// Every object of a cluster, whoever asks: a [`view`](Self::view) applies a caller's scope. The graph
     /// reflects every change up to the revision, and perhaps later ones. This takes CPU time throughout.
+    /// The reservation grows with the graph.
     pub async fn load(
         descriptors: Arc<Descriptors>,
         cluster: &ClusterName,
         search: &dyn Search,
+        reservation: &mut Reservation,
     ) -> Result<(Self, Revision), SearchError> {
         // Taken before the types are, so that one that is declared meanwhile comes after it in the log.
         let revision = search.revision();
@@ -23,15 +26,21 @@ impl ClusterGraph {
         let served = catalog.types(Some(cluster));
         let resources: BTreeSet<_> = served.iter().map(|each| each.group_resource()).collect();
         let mut graph = Self::new(descriptors, cluster, served);
+        let mut claims = 0;
         for resource in resources {
             let query = Query {
                 targets: vec![Target { resource, api_version: None }],
                 filter: Filter { clusters: NameSet::only([cluster.to_string()]), ..Filter::default() },
+                allowance: reservation.allowance().clone(),
                 ..Query::default()
             };
             let mut objects = search.list(&Scope::Everything, Arc::new(query)).await?.objects;
             while let Some(found) = objects.try_next().await? {
-                graph.insert(&found.partition.resource, &Object::from_stored(found.body));
+                let (resource, object) = (&found.partition.resource, Object::from_stored(found.body));
+                graph.insert(resource, &object);
+                claims += graph.find(resource, &object.key).map_or(0, |slot| graph.slots[slot].claims.len());
+                // Each claim is also in one of the lookups.
+                reservation.resize(graph.size_without_claims() + 2 * size_of::<Claim>() * claims)?;
             }
         }
         graph.shrink();

@@ -15,7 +15,7 @@ mod texts;
 use std::sync::Arc;
 
 use portolan_model::{ClusterName, GroupResource, Object, ObjectKey, ResourceType};
-use portolan_query::Scope;
+use portolan_query::{Scope, Tab};
 
 use crate::rule::{Namespaces, selector};
 use crate::types::TypeId;
@@ -88,8 +88,13 @@ impl ClusterGraph {
     }
 
     /// The graph as one caller sees it.
-    pub fn view<'a>(&'a self, scope: &'a Scope, limits: Limits) -> View<'a> {
-        View::new(self, scope, limits)
+    pub fn view<'a>(&'a self, scope: &'a Scope, limits: Limits, tab: &'a Tab) -> View<'a> {
+        View::new(self, scope, limits, tab)
+    }
+
+    /// Roughly the memory that it takes, less that of its objects' claims.
+    fn size_without_claims(&self) -> usize {
+        2 * size_of::<Slot>() * self.slots.len() + self.texts.bytes()
     }
 
     pub(crate) fn find(&self, resource: &GroupResource, key: &ObjectKey) -> Option<SlotId> {

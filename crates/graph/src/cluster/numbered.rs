@@ -51,6 +51,10 @@ impl<T: Keyed> Numbered<T> {
         std::mem::take(&mut self[number])
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.by_key.len()
+    }
+
     /// In no order.
     pub(super) fn numbers(&self) -> impl Iterator<Item = u32> {
         self.by_key.iter().copied()

@@ -7,7 +7,10 @@ use super::numbered::{Keyed, Numbered};
 pub(super) type TextId = u32;
 
 #[derive(Default)]
-pub(super) struct Texts(Numbered<Text>);
+pub(super) struct Texts {
+    all: Numbered<Text>,
+    content_bytes: usize,
+}
 
 #[derive(Default)]
 struct Text {
@@ -29,29 +32,36 @@ impl Keyed for Text {
 
 impl Texts {
     pub(super) fn find(&self, content: &str) -> Option<TextId> {
-        self.0.find(content)
+        self.all.find(content)
     }
 
     pub(super) fn hold(&mut self, content: &str) -> TextId {
-        let id = self.find(content).unwrap_or_else(|| self.0.add(Text { content: content.into(), holders: 0 }));
-        self.0[id].holders += 1;
+        let id = self.find(content).unwrap_or_else(|| {
+            self.content_bytes += content.len();
+            self.all.add(Text { content: content.into(), holders: 0 })
+        });
+        self.all[id].holders += 1;
         id
     }
 
     pub(super) fn release(&mut self, id: TextId) {
-        self.0[id].holders -= 1;
-        if self.0[id].holders == 0 {
-            self.0.remove(id);
+        self.all[id].holders -= 1;
+        if self.all[id].holders == 0 {
+            self.content_bytes -= self.all.remove(id).content.len();
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        2 * size_of::<Text>() * self.all.len() + self.content_bytes
+    }
+
     pub(super) fn shrink(&mut self) {
-        self.0.shrink();
+        self.all.shrink();
     }
 
     #[cfg(test)]
     pub(super) fn count(&self) -> usize {
-        self.0.numbers().count()
+        self.all.numbers().count()
     }
 }
 
@@ -59,6 +69,6 @@ impl Index<TextId> for Texts {
     type Output = str;
 
     fn index(&self, id: TextId) -> &str {
-        &self.0[id].content
+        &self.all[id].content
     }
 }

@@ -37,7 +37,9 @@ impl<'a> View<'a> {
                 Via::OwnerReference { .. } | Via::Membership(_) => false,
             };
             let hops = |&from: &SlotId| self.hops(from, may_lead_there).into_iter().map(move |hop| (from, hop));
-            let step: Vec<_> = reached.iter().flat_map(hops).filter(|(_, hop)| self.type_of(hop.to) == stop).collect();
+            let step = reached.iter().flat_map(hops).filter(|(_, hop)| self.type_of(hop.to) == stop);
+            // With the keys that it is sorted by.
+            let step: Vec<_> = step.take_while(|each| self.tab.add(5 * size_of_val(each))).collect();
             reached = step.iter().map(|(_, hop)| hop.to).collect();
             steps.push(step);
         }
@@ -48,7 +50,7 @@ impl<'a> View<'a> {
             step.sort_by_cached_key(|&(from, hop)| (self.rank(hop.to), self.rank(from)));
             useful = step.iter().map(|&(from, _)| from).collect();
         }
-        for (from, hop) in steps.into_iter().flatten() {
+        for (from, hop) in steps.into_iter().flatten().take_while(|_| self.tab.is_open()) {
             walk.take(walk.index_of(from)?, hop);
         }
         for (node, slot) in walk.nodes.iter_mut().zip(&walk.slots) {

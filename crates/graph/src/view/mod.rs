@@ -12,7 +12,7 @@ mod unresolved;
 mod walk;
 
 use portolan_model::{GroupResource, ObjectKey};
-use portolan_query::Scope;
+use portolan_query::{Scope, Tab};
 use portolan_scheme::kinds::resource_descriptor::{Dependent, Role};
 
 use crate::ClusterGraph;
@@ -39,16 +39,19 @@ impl Default for Limits {
 }
 
 /// Each question about an object gives nothing when the object is not there, or is hidden.
+///
+/// What a walk holds goes on the tab. Once that is refused the walk ends early, and its answer must not be used.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     graph: &'a ClusterGraph,
     scope: &'a Scope,
     limits: Limits,
+    tab: &'a Tab,
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(graph: &'a ClusterGraph, scope: &'a Scope, limits: Limits) -> Self {
-        Self { graph, scope, limits }
+    pub(crate) fn new(graph: &'a ClusterGraph, scope: &'a Scope, limits: Limits, tab: &'a Tab) -> Self {
+        Self { graph, scope, limits, tab }
     }
 
     fn start(self, resource: &GroupResource, key: &ObjectKey) -> Option<Walk<'a>> {
@@ -87,7 +90,7 @@ impl<'a> View<'a> {
 
     /// The hops to other objects that the caller may see, in order.
     fn hops(self, from: SlotId, wanted: impl Fn(Via<'_>, bool) -> bool) -> Vec<Hop<'a>> {
-        let mut hops = self.graph.hops(from, &wanted);
+        let mut hops = self.graph.hops(from, &wanted, self.tab);
         hops.retain(|hop| hop.to != from && self.shows(hop.to));
         hops.sort_by_cached_key(|hop| self.rank(hop.to));
         hops

@@ -3,7 +3,7 @@
 use portolan_model::{GroupResource, ObjectKey};
 use portolan_scheme::kinds::resource_descriptor::Role;
 
-use super::{Related, View};
+use super::{Related, Sought, Unresolved, View};
 
 impl<'a> View<'a> {
     /// Two Pods are not related by running on one Node, so a walk that comes to a Shared object goes on only to
@@ -25,6 +25,7 @@ impl<'a> View<'a> {
                 for to_one in of_one_type.chunk_by(|left, right| left.to == right.to) {
                     let is_new = walk.index_of(to_one[0].to).is_none();
                     if is_new && is_a_stop && !to_one.iter().any(|hop| hop.via.leads_to_dependency(hop.forward)) {
+                        self.tab.add(128 + size_of_val(to_one));
                         passed_over.push((next, to_one.to_vec()));
                     } else if is_new && walk.nodes.len() >= room {
                         walk.nodes[next].left_out += 1;
@@ -42,7 +43,11 @@ impl<'a> View<'a> {
                 None => walk.nodes[shared].shared_with += 1,
             }
         }
-        let unresolved = walk.slots.iter().flat_map(|&slot| self.unresolved_from(slot)).collect();
+        let has_room = |each: &Unresolved<'a>| {
+            let spelling = if let Sought::Selector(text) = &each.sought { text.len() } else { 0 };
+            self.tab.add(4 * size_of_val(each) + spelling)
+        };
+        let unresolved = walk.slots.iter().flat_map(|&slot| self.unresolved_from(slot)).take_while(has_room).collect();
         Some(Related { unresolved, ..walk.finish() })
     }
 }

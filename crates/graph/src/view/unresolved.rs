@@ -18,7 +18,7 @@ impl<'a> View<'a> {
     /// One for each target, however many fields name it.
     pub(super) fn unresolved_from(self, source: SlotId) -> Vec<Unresolved<'a>> {
         let mut all: Vec<Unresolved<'a>> = Vec::new();
-        for loose in self.graph.loose_ends(source) {
+        for loose in self.graph.loose_ends(source, self.tab) {
             let Some(state) = self.state(&loose) else { continue };
             let target_type = loose.target.map(|id| &*self.graph.plan.types[id]);
             let Loose { via, namespace, sought, .. } = loose;

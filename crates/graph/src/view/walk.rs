@@ -8,6 +8,10 @@ use portolan_scheme::kinds::resource_descriptor::Dependent;
 use super::{Edge, Node, Related, View};
 use crate::cluster::{Hop, SlotId};
 
+/// Each with its lists, and its copies on the way to an answer.
+const NODE_BYTES: usize = 512;
+const EDGE_BYTES: usize = 384;
+
 pub(super) struct Walk<'a> {
     view: View<'a>,
     pub(super) nodes: Vec<Node<'a>>,
@@ -29,6 +33,7 @@ impl<'a> Walk<'a> {
     }
 
     fn add_node(&mut self, slot: SlotId, parent: Option<usize>) -> usize {
+        self.view.tab.add(NODE_BYTES);
         self.nodes.push(Node {
             object: self.view.object(slot),
             role: self.view.role(slot),
@@ -47,7 +52,10 @@ impl<'a> Walk<'a> {
     pub(super) fn take(&mut self, from: usize, hop: Hop<'a>) -> usize {
         let to = self.index_of(hop.to).unwrap_or_else(|| self.add_node(hop.to, Some(from)));
         let (source, target) = if hop.forward { (from, to) } else { (to, from) };
-        let blank = || Edge { source, target, fields: Vec::new(), labels: Vec::new(), dependent: Dependent::Neither };
+        let blank = || {
+            self.view.tab.add(EDGE_BYTES);
+            Edge { source, target, fields: Vec::new(), labels: Vec::new(), dependent: Dependent::Neither }
+        };
         let edge = self.edges.entry((source, target)).or_insert_with(blank);
         add_once(&mut edge.fields, hop.via.field());
         hop.via.labels().for_each(|label| add_once(&mut edge.labels, label));
@@ -68,6 +76,9 @@ impl<'a> Walk<'a> {
 
     /// Keeps as many nodes as the limit allows: the answers with the way to each, and then the nearest others.
     pub(super) fn finish(mut self) -> Related<'a> {
+        if !self.view.tab.is_open() {
+            self.edges.clear();
+        }
         let mut is_kept = vec![false; self.nodes.len()];
         let mut room = self.view.limits.objects.max(1);
         let answers = (0..self.nodes.len()).filter(|&index| self.nodes[index].is_answer);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use portolan_graph::{ClusterGraph, Descriptors, Limits, ObjectRef, Related, Sought, Unresolved, View};
 use portolan_model::{ClusterName, GroupResource, Ingest, IngestRules, ObjectKey, ResourceType, guess_plural};
-use portolan_query::Scope;
+use portolan_query::{Scope, Tab};
 use portolan_scheme::kinds::resource_descriptor::DescriptorSpec;
 use portolan_scheme::{builtin_type, builtin_types};
 use serde::de::DeserializeOwned;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 pub(crate) struct Cluster {
     graph: ClusterGraph,
     types: Vec<Arc<ResourceType>>,
+    tab: Tab,
 }
 
 pub(crate) fn yaml<T: DeserializeOwned>(text: &str) -> T {
@@ -42,7 +43,8 @@ impl Cluster {
             .map(|kind| ResourceType { group: "monitoring.coreos.com".into(), ..custom(kind) });
         let types: Vec<_> =
             builtin_types().chain(["Cache", "Widget"].map(custom)).chain(monitoring).map(Arc::new).collect();
-        let mut cluster = Self { graph: ClusterGraph::new(Arc::new(descriptors), &east(), &types), types };
+        let mut cluster =
+            Self { graph: ClusterGraph::new(Arc::new(descriptors), &east(), &types), types, tab: Tab::default() };
         cluster.apply(objects);
         cluster
     }
@@ -86,7 +88,7 @@ impl Cluster {
     }
 
     pub(crate) fn view_as<'a>(&'a self, scope: &'a Scope, limits: Limits) -> View<'a> {
-        self.graph.view(scope, limits)
+        self.graph.view(scope, limits, &self.tab)
     }
 
     pub(crate) fn view(&self) -> View<'_> {

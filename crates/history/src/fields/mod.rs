@@ -14,6 +14,11 @@ use portolan_model::{FieldPath, Json};
 /// The most steps that a field path may have. Deeper values are compared whole.
 const MAX_DEPTH: usize = 64;
 
+/// Every change spells out its path, so a long key above many changes would multiply. A list or map is compared
+/// whole if the paths inside it would come to more than this many times its size, and a little.
+const MOST_GROWTH: usize = 8;
+const SPARE_PATH_BYTES: usize = 16 << 10;
+
 /// Maps of unrelated entries. One that appears or vanishes is told entry by entry, as if it had been empty.
 const BAGS: [&str; 5] = ["labels", "annotations", "data", "stringData", "binaryData"];
 
@@ -33,7 +38,7 @@ pub struct FieldChange {
 ///
 /// The order of members never counts. An element that was added to a list or removed from it is one change.
 pub fn compare(old: Json<'_>, new: Json<'_>, left_out: &[FieldPath]) -> Vec<FieldChange> {
-    let mut comparison = Comparison::default();
+    let mut comparison = Comparison { most_path_bytes: usize::MAX, ..Comparison::default() };
     for path in left_out {
         for side in [old, new] {
             path.visit(side, &mut |value| _ = comparison.left_out.insert(address(value.raw())));
@@ -56,6 +61,10 @@ struct Comparison {
     path: String,
     depth: usize,
     changes: Vec<FieldChange>,
+    /// Of all those changes.
+    path_bytes: usize,
+    /// Past this, some list or map around the present value is going to be compared whole.
+    most_path_bytes: usize,
 }
 
 impl Comparison {
@@ -65,6 +74,26 @@ impl Comparison {
         if sides[0] == sides[1] || sides.iter().any(|side| self.left_out.contains(&address(side))) {
             return;
         }
+        if self.depth == 0 {
+            return self.differences(field, old, new);
+        }
+        let (count, bytes, outer) = (self.changes.len(), self.path_bytes, self.most_path_bytes);
+        if bytes > outer {
+            return;
+        }
+        let most = bytes + SPARE_PATH_BYTES + MOST_GROWTH * (self.path.len() + sides[0].len() + sides[1].len());
+        self.most_path_bytes = outer.min(most);
+        self.differences(field, old, new);
+        self.most_path_bytes = outer;
+        if self.path_bytes > most {
+            self.changes.truncate(count);
+            self.path_bytes = bytes;
+            self.record(old, new);
+        }
+    }
+
+    fn differences(&mut self, field: &str, old: Json<'_>, new: Json<'_>) {
+        let sides = [old.raw(), new.raw()];
         let is_opened = || BAGS.contains(&field) || sides.iter().any(|side| self.leaves_out_part_of(side));
         match (old.kind(), new.kind()) {
             _ if self.depth == MAX_DEPTH => self.record(old, new),
@@ -115,6 +144,7 @@ impl Comparison {
     fn record(&mut self, old: Json<'_>, new: Json<'_>) {
         let text = |value: Json<'_>| (!value.is_null()).then(|| value.raw().to_owned());
         let path = self.path.strip_prefix('.').unwrap_or(&self.path).to_owned();
+        self.path_bytes += path.len();
         self.changes.push(FieldChange { path, old: text(old), new: text(new), redacted: false });
     }
 }

@@ -111,3 +111,16 @@ fn a_secret_shows_that_it_changed_and_no_value() {
     let emptied = |hash: &str| secret(&format!("'{}':'{hash}'", portolan_model::HASH_ANNOTATION), "'key':''", "a");
     check(&emptied("1"), &emptied("2"), &["data: '' > '' (redacted)"]);
 }
+
+#[test]
+fn a_long_key_above_many_changes_is_spelled_once() {
+    let key = "k".repeat(5000);
+    let object = |value: u8| {
+        let members: Vec<_> = (0..2000).map(|number| format!("'m{number}':{value}")).collect();
+        format!("{{'spec':{{'a':{value},'{key}':{{{}}},'z':{value}}}}}", members.join(","))
+    };
+    let found = lines(&object(1), &object(2), &[]);
+    let paths: Vec<_> = found.iter().map(|line| line.split(':').next().unwrap()).collect();
+    assert_eq!(paths, ["spec.a", &format!("spec.{key}"), "spec.z"]);
+    assert!(found[1].ends_with("'m1999':2}"));
+}

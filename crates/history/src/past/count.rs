@@ -18,16 +18,18 @@ const TRIES: usize = 3;
 
 impl Asking {
     pub(super) async fn count(&self, grouping: Arc<Grouping>) -> Result<Counts, SearchError> {
-        let (mut tally, revision) = (Tally::new(&grouping), self.revision);
+        let (allowance, revision) = (&self.query.allowance, self.revision);
+        let mut tally = Tally::new(&grouping, allowance);
         let add = |tally: &mut Tally<'_>, partition: &Partition, object: &Object| {
-            let values: Vec<_> = grouping.fields().map(|field| field.values(partition, object)).collect();
-            tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1)
+            let (values, _reservation) =
+                allowance.values(grouping.fields().map(|field| field.values(partition, object)))?;
+            tally.add(&values, 1)
         };
         for _ in 0..TRIES {
             let mut unchanged = self.present.count(&self.scope, Arc::clone(&self.query), Arc::clone(&grouping)).await?;
             let Some(candidates) = self.candidates_apart_from(unchanged.revision).await? else { continue };
-            tally.add_groups(unchanged.total, unchanged.groups);
-            let (mut verdicts, mut others) = (self.judge(candidates.clone()), BTreeSet::new());
+            tally.add_groups(unchanged.total, unchanged.groups)?;
+            let (mut verdicts, mut others) = (self.judge(candidates.clone())?, BTreeSet::new());
             while let Some((candidate, verdict)) = verdicts.try_next().await? {
                 match verdict {
                     Verdict::Matches(object) => add(&mut tally, &candidate.partition, &object)?,
@@ -36,16 +38,16 @@ impl Asking {
                 }
             }
             unchanged.left_out.extend(without_copy(others, &candidates));
-            let (total, groups) = tally.finish();
-            return Ok(Counts { revision, total, groups, left_out: unchanged.left_out });
+            let (total, groups, reservation) = tally.finish();
+            return Ok(Counts { revision, total, groups, reservation, left_out: unchanged.left_out });
         }
         let whole = Query { order: Order::default(), page: Page::default(), ..(*self.query).clone() };
         let (mut matches, left_out) = Asking { query: Arc::new(whole), ..self.clone() }.merged(None).await?;
         while let Some(each) = matches.try_next().await? {
             add(&mut tally, &each.partition, &each.object)?;
         }
-        let (total, groups) = tally.finish();
-        Ok(Counts { revision, total, groups, left_out })
+        let (total, groups, reservation) = tally.finish();
+        Ok(Counts { revision, total, groups, reservation, left_out })
     }
 
     /// The number of matches after the cursor.
@@ -54,7 +56,7 @@ impl Asking {
             let first = self.present.list(&self.scope, self.first_matches(Some(1), true)).await?;
             let Some(candidates) = self.candidates_apart_from(first.revision).await? else { continue };
             let mut total = first.objects.try_collect::<Vec<_>>().await?.len() + first.remaining.unwrap_or(0) as usize;
-            let mut verdicts = self.judge(candidates);
+            let mut verdicts = self.judge(candidates)?;
             while let Some((candidate, verdict)) = verdicts.try_next().await? {
                 if let Verdict::Matches(object) = verdict {
                     total +=

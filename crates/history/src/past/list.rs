@@ -10,7 +10,9 @@ use std::sync::Arc;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use portolan_model::{Object, Partition};
-use portolan_query::{Answer, Found, OtherVersion, Page, Position, PositionRef, Query, SearchError, Start};
+use portolan_query::{
+    Allowance, Answer, Found, Held, OtherVersion, Page, Position, PositionRef, Query, SearchError, Start,
+};
 use portolan_store::Superseded;
 
 use super::Asking;
@@ -25,6 +27,12 @@ pub(super) struct Match {
     pub(super) object: Object,
 }
 
+impl Match {
+    fn heap_bytes(&self) -> usize {
+        self.position.heap_bytes() + self.object.body().len()
+    }
+}
+
 type Matches = BoxStream<'static, Result<Match, SearchError>>;
 type LeftOut = BTreeSet<OtherVersion>;
 
@@ -37,7 +45,7 @@ impl Asking {
         let (all, left_out) = self.merged(end.map(|end| end.saturating_add(1))).await?;
         let (page, more_after) = match limit {
             None => (skip(all, offset), None),
-            Some(limit) => match cut(skip(all, offset), limit.get()).await? {
+            Some(limit) => match cut(skip(all, offset), limit.get(), &self.query.allowance).await? {
                 (Some(page), more_after) => (stream::iter(page).map(Ok).boxed(), more_after),
                 (None, more_after) => (skip(self.merged(end).await?.0, offset).take(limit.get()).boxed(), more_after),
             },
@@ -80,7 +88,12 @@ impl Asking {
         let compare =
             move |left: &Match, right: &Match| query.order.compare(left.position.borrowed(), right.position.borrowed());
         let either = |(Joined::Left(each) | Joined::Right(each) | Joined::Both(each, _))| each;
-        Ok((join(unchanged.boxed(), changed, compare).map_ok(either).boxed(), left_out))
+        Ok((
+            join([unchanged.boxed(), changed], compare, &self.query.allowance, Match::heap_bytes)
+                .map_ok(either)
+                .boxed(),
+            left_out,
+        ))
     }
 
     fn placed(&self, partition: Arc<Partition>, object: Object) -> Match {
@@ -96,7 +109,8 @@ impl Asking {
             candidates.sort_unstable_by(|left, right| place_by_key(left).identity.cmp(&place_by_key(right).identity));
         }
         let (mut matches, mut others, mut bytes) = (Vec::new(), LeftOut::new(), 0_usize);
-        let mut verdicts = self.judge(candidates.clone());
+        let mut verdicts = self.judge(candidates.clone())?;
+        let mut reservation = self.query.allowance.empty();
         while !(in_key_order && matches.len() >= wanted)
             && let Some((candidate, verdict)) = verdicts.try_next().await?
         {
@@ -105,7 +119,10 @@ impl Asking {
                     let position = self.query.order.position(&candidate.partition, &object);
                     if self.is_ahead(position.borrowed()) {
                         bytes = bytes.saturating_add(object.body().len());
-                        matches.push((position, candidate, (bytes <= HELD_BYTES).then(|| Box::new(object))));
+                        let each = (position, candidate, (bytes <= HELD_BYTES).then(|| Box::new(object)));
+                        let body_bytes = each.2.as_ref().map_or(0, |object| object.body().len());
+                        reservation.grow(2 * size_of_val(&each) + each.0.heap_bytes() + body_bytes)?;
+                        matches.push(each);
                     }
                 }
                 Verdict::LeftOut(other) => _ = others.insert(other),
@@ -115,15 +132,17 @@ impl Asking {
         left_out.extend(without_copy(others, &candidates));
         matches.sort_by(|left, right| self.query.order.compare(left.0.borrowed(), right.0.borrowed()));
         matches.truncate(wanted);
+        drop((verdicts, reservation));
 
         if matches.iter().all(|(_, _, object)| object.is_some()) {
             let held = |(position, Superseded { partition, .. }, object): (_, _, Option<Box<Object>>)| {
-                Some(Ok(Match { position, partition, object: *object? }))
+                Some(Match { position, partition, object: *object? })
             };
-            return Ok(stream::iter(matches.into_iter().filter_map(held)).boxed());
+            let held = self.query.allowance.hold(matches.into_iter().filter_map(held).collect(), Match::heap_bytes)?;
+            return Ok(stream::iter(held).map(Ok).boxed());
         }
         let (asking, again) =
-            (self.clone(), self.judge(matches.into_iter().map(|(_, candidate, _)| candidate).collect()));
+            (self.clone(), self.judge(matches.into_iter().map(|(_, candidate, _)| candidate).collect())?);
         let matching = move |(candidate, verdict): (Superseded, _)| match verdict {
             Verdict::Matches(object) => Ok(asking.placed(candidate.partition, object)),
             _ => Err(SearchError::Failed(format!("the log has changed its mind about {}", candidate.key))),
@@ -148,18 +167,26 @@ fn skip(matches: Matches, mut offset: usize) -> Matches {
 }
 
 /// The first `limit` matches, unless they are too large to hold, and the place of the last if more follow.
-async fn cut(mut matches: Matches, limit: usize) -> Result<(Option<Vec<Match>>, Option<Position>), SearchError> {
+async fn cut(
+    mut matches: Matches,
+    limit: usize,
+    allowance: &Allowance,
+) -> Result<(Option<Held<Match>>, Option<Position>), SearchError> {
     let (mut page, mut bytes, mut last) = (Some(Vec::new()), 0_usize, None);
+    let mut reservation = allowance.empty();
     for number in 1..=limit {
-        let Some(next) = matches.try_next().await? else { return Ok((page, None)) };
+        let Some(next) = matches.try_next().await? else { break };
         if number == limit {
             last = Some(next.position.clone());
         }
-        bytes = bytes.saturating_add(next.object.body().len());
+        bytes = bytes.saturating_add(size_of::<Match>() + next.heap_bytes());
         match &mut page {
             Some(page) if bytes <= HELD_BYTES => page.push(next),
             _ => page = None,
         }
+        reservation.resize(if page.is_some() { bytes } else { 0 })?;
     }
-    Ok((page, matches.try_next().await?.and(last)))
+    let more_after = if last.is_some() { matches.try_next().await?.and(last) } else { None };
+    drop(reservation);
+    Ok((page.map(|page| allowance.hold(page, Match::heap_bytes)).transpose()?, more_after))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use portolan_model::{Object, Partition};
-use portolan_query::{Filter, OtherVersion, OwnerRoot, OwnerSet, Query, Reading, SearchError, Subject};
+use portolan_query::{Filter, OtherVersion, OwnerRoot, OwnerSet, Query, Reading, Refusal, SearchError, Subject};
 use portolan_store::{Marks, StoreError, Superseded};
 
 use super::Asking;
@@ -23,6 +23,8 @@ pub(super) enum Verdict {
     Differs,
     LeftOut(OtherVersion),
 }
+
+type Verdicts = BoxStream<'static, Result<(Superseded, Verdict), SearchError>>;
 
 impl Asking {
     /// The changed objects that may have matched, as far as can be told without their bodies.
@@ -41,12 +43,11 @@ impl Asking {
     }
 
     /// In the order given. It reads only a little ahead of its reader.
-    pub(super) fn judge(
-        &self,
-        candidates: Vec<Superseded>,
-    ) -> BoxStream<'static, Result<(Superseded, Verdict), SearchError>> {
-        let batches = stream::try_unfold((self.clone(), candidates.into_iter()), |(asking, mut rest)| async move {
-            let entries: Vec<_> = rest.as_slice().iter().take(STATES_AT_ONCE).map(|each| each.entry).collect();
+    pub(super) fn judge(&self, candidates: Vec<Superseded>) -> Result<Verdicts, Refusal> {
+        // The caller may have a copy of the list.
+        let candidates = self.query.allowance.hold(candidates, |each| size_of_val(each) + 2 * each.key.name.len())?;
+        let batches = stream::try_unfold((self.clone(), candidates), |(asking, mut rest)| async move {
+            let entries: Vec<_> = rest.rest().iter().take(STATES_AT_ONCE).map(|each| each.entry).collect();
             if entries.is_empty() {
                 return Ok(None);
             }
@@ -54,13 +55,17 @@ impl Asking {
             let (batch, query) = (states.into_iter().zip(&mut rest).collect::<Vec<_>>(), Arc::clone(&asking.query));
             let judge_one = move |(state, candidate): (String, Superseded)| {
                 let verdict = verdict(&query, &candidate.partition, state);
-                Ok((candidate, verdict))
+                (candidate, verdict)
             };
             let verdicts = tokio::task::spawn_blocking(|| batch.into_iter().map(judge_one).collect::<Vec<_>>()).await;
             let verdicts = verdicts.map_err(|error| SearchError::Failed(error.to_string()))?;
-            Ok(Some((stream::iter(verdicts), (asking, rest))))
+            let verdicts = asking.query.allowance.hold(verdicts, |(_, verdict)| match verdict {
+                Verdict::Matches(object) => object.body().len(),
+                Verdict::Differs | Verdict::LeftOut(_) => 0,
+            })?;
+            Ok::<_, SearchError>(Some((stream::iter(verdicts.map(Ok)), (asking, rest))))
         });
-        batches.try_flatten().boxed()
+        Ok(batches.try_flatten().boxed())
     }
 }
 

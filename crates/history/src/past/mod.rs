@@ -103,7 +103,7 @@ impl Past {
     async fn prepare(&self, scope: &Scope, query: &Query) -> Result<Asking, SearchError> {
         let mut query = self.confine(scope, query)?;
         if query.filter.owner.is_some() {
-            let root = OwnerRoot::Among(owners::resolve(self, scope, &query.filter).await?);
+            let root = OwnerRoot::Among(owners::resolve(self, scope, &query).await?);
             query.filter.owner = Some(Owner { root, seniority: 0 });
         }
         Ok(self.asking(scope, query))
@@ -150,6 +150,6 @@ impl Search for Past {
     }
 
     async fn owners(&self, scope: &Scope, query: Arc<Query>) -> Result<OwnerSet, SearchError> {
-        owners::resolve(self, scope, &self.confine(scope, &query)?.filter).await
+        owners::resolve(self, scope, &self.confine(scope, &query)?).await
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use futures_util::TryStreamExt;
 use portolan_model::{ClusterName, GroupResource};
-use portolan_query::{Filter, NameSet, Owner, OwnerRoot, OwnerSet, Query, Scope, SearchError, Target};
+use portolan_query::{Allowance, Filter, NameSet, Owner, OwnerRoot, OwnerSet, Query, Scope, SearchError, Target};
 
 use super::Past;
 
-/// `filter` is confined, so it names its clusters.
-pub(super) async fn resolve(past: &Past, scope: &Scope, filter: &Filter) -> Result<OwnerSet, SearchError> {
+/// `query` is confined, so it names its clusters.
+pub(super) async fn resolve(past: &Past, scope: &Scope, query: &Query) -> Result<OwnerSet, SearchError> {
+    let Query { filter, allowance, .. } = query;
     let Some(Owner { root, seniority }) = &filter.owner else { return Ok(OwnerSet::new()) };
     let anywhere = Filter { clusters: filter.clusters.clone(), ..Filter::default() };
     let mut owners = match root {
@@ -21,7 +22,7 @@ pub(super) async fn resolve(past: &Past, scope: &Scope, filter: &Filter) -> Resu
         OwnerRoot::Named { name, resource } => {
             let named =
                 Filter { names: NameSet::only([name]), namespaces: filter.namespaces_of_owners(), ..anywhere.clone() };
-            uids(past, scope, resource.as_ref(), named).await?
+            uids(past, scope, allowance, resource.as_ref(), named).await?
         }
     };
     for _ in 0..*seniority {
@@ -29,7 +30,7 @@ pub(super) async fn resolve(past: &Past, scope: &Scope, filter: &Filter) -> Resu
             break;
         }
         let owner = Some(Owner { root: OwnerRoot::Among(owners), seniority: 0 });
-        owners = uids(past, scope, None, Filter { owner, ..anywhere.clone() }).await?;
+        owners = uids(past, scope, allowance, None, Filter { owner, ..anywhere.clone() }).await?;
     }
     Ok(owners)
 }
@@ -38,6 +39,7 @@ pub(super) async fn resolve(past: &Past, scope: &Scope, filter: &Filter) -> Resu
 async fn uids(
     past: &Past,
     scope: &Scope,
+    allowance: &Allowance,
     resource: Option<&GroupResource>,
     filter: Filter,
 ) -> Result<OwnerSet, SearchError> {
@@ -46,7 +48,13 @@ async fn uids(
         None => past.catalog.types(None).iter().map(|each| each.group_resource()).collect(),
     };
     let targets = resources.into_iter().map(|resource| Target { resource, api_version: None }).collect();
-    let query = Query { targets, filter, unchanged_since: Some(past.revision), ..Query::default() };
+    let query = Query {
+        targets,
+        filter,
+        unchanged_since: Some(past.revision),
+        allowance: allowance.clone(),
+        ..Query::default()
+    };
     let (mut matches, mut owners) = (past.asking(scope, query).merged(None).await?.0, OwnerSet::new());
     while let Some(each) = matches.try_next().await? {
         if !each.object.uid.is_empty() {

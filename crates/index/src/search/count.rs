@@ -1,7 +1,9 @@
 //! Groups the matches of a search.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
-use portolan_query::{Counts, Field, Grouping, Tally};
+use portolan_query::{Counts, Field, Grouping, Reservation, Tally, Value};
 use roaring::RoaringBitmap;
 
 use super::work::{Outcome, cost};
@@ -9,35 +11,51 @@ use super::{Searching, owners};
 use crate::column::ValueId;
 use crate::table::Table;
 
+/// Rows with the same values, which go to the tally together.
+#[derive(Default)]
+struct Alike {
+    /// One list for each field, for each of `copies` in turn.
+    values: Vec<Arc<[Value]>>,
+    copies: Vec<u64>,
+    _reservation: Reservation,
+}
+
 pub(super) fn count(searching: &Searching<'_>, grouping: &Grouping) -> Outcome<Counts> {
-    let revision = searching.index.revision();
+    let (revision, allowance) = (searching.index.revision(), &searching.query.allowance);
     let owners = owners::resolve(searching)?;
     let fields: Vec<&Field> = grouping.fields().collect();
-    let mut tally = Tally::new(grouping);
+    let mut tally = Tally::new(grouping, allowance);
     for source in searching.sources() {
-        let from_columns = |table: &Table, slots, _| add_from_columns(searching, table, &slots, &fields, &mut tally);
+        let mut alike = Alike::default();
+        let from_columns =
+            |table: &Table, slots, _| find_alike(searching, table, &slots, &fields).map(|all| alike = all);
         let rows = searching.matches(&source, &owners, &fields, from_columns)?;
+        // One row can make a million groups, so this waits until the table's lock is free.
+        for (index, copies) in alike.copies.iter().enumerate() {
+            add(searching, &mut tally, &alike.values[index * fields.len()..][..fields.len()], *copies)?;
+        }
         searching.evaluate(
             &rows,
             &owners,
-            |row, object| fields.iter().map(|field| field.values(&row.partition, object)).collect::<Vec<_>>(),
-            |_, values| Ok(tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1)?),
+            &fields,
+            |row, object| allowance.values(fields.iter().map(|field| field.values(&row.partition, object))),
+            |_, (values, _reservation)| add(searching, &mut tally, &values, 1),
         )?;
     }
-    let (total, groups) = tally.finish();
-    Ok(Counts { revision, total, groups, left_out: searching.left_out() })
+    let (total, groups, reservation) = tally.finish();
+    Ok(Counts { revision, total, groups, reservation, left_out: searching.left_out() })
 }
 
-/// Rows with the same values go to the tally together.
-fn add_from_columns(
-    searching: &Searching<'_>,
-    table: &Table,
-    slots: &RoaringBitmap,
-    fields: &[&Field],
-    tally: &mut Tally<'_>,
-) -> Outcome<()> {
+fn add(searching: &Searching<'_>, tally: &mut Tally<'_>, values: &[impl AsRef<[Value]>], copies: u64) -> Outcome<()> {
+    searching.work.charge(tally.most_groups(values).min(1 << 32) as u64, 10 * cost::READ_ROW)?;
+    Ok(tally.add(values, copies)?)
+}
+
+fn find_alike(searching: &Searching<'_>, table: &Table, slots: &RoaringBitmap, fields: &[&Field]) -> Outcome<Alike> {
     let columns: Vec<_> = fields.iter().filter_map(|field| table.columns.get(field)).collect();
     searching.work.charge(slots.len(), 6 * cost::SCAN)?;
+    let (mut reservation, mut room) = (searching.query.allowance.empty(), Ok(()));
+    let bytes_for_each = 64 + columns.len() * (size_of::<ValueId>() + size_of::<Arc<[Value]>>());
     let mut copies: HashMap<Box<[ValueId]>, u64> = HashMap::default();
     let mut ids = Vec::with_capacity(columns.len());
     slots.iter().for_each(|slot| {
@@ -45,12 +63,14 @@ fn add_from_columns(
         ids.extend(columns.iter().map(|column| column.id(slot)));
         match copies.get_mut(ids.as_slice()) {
             Some(count) => *count += 1,
-            None => _ = copies.insert(ids.as_slice().into(), 1),
+            None if room.is_err() => {}
+            None => {
+                room = reservation.grow(bytes_for_each);
+                copies.insert(ids.as_slice().into(), 1);
+            }
         }
     });
-    searching.work.charge(copies.len() as u64, 10 * cost::READ_ROW)?;
-    for (ids, copies) in copies {
-        tally.add(&columns.iter().zip(ids).map(|(column, id)| column.values(id)).collect::<Vec<_>>(), copies)?;
-    }
-    Ok(())
+    room?;
+    let values = copies.keys().flat_map(|ids| columns.iter().zip(ids).map(|(column, id)| column.shared_values(*id)));
+    Ok(Alike { values: values.collect(), copies: copies.values().copied().collect(), _reservation: reservation })
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use portolan_model::Quantity;
-use portolan_query::{Answer, Field, Found, Position, SortKey, SortValue, Start};
+use portolan_query::{Answer, Field, Found, Position, Refusal, SortKey, SortValue, Start};
 use roaring::RoaringBitmap;
 
-use super::ranking::{Ranked, Ranking};
+use super::ranking::Ranking;
 use super::work::{Outcome, cost};
 use super::{Searching, owners};
-use crate::row::Slot;
+use crate::row::{Row, Slot};
 use crate::table::{Table, creation_key};
 
 /// About how many rows can be passed over in the time that it takes to rank one.
@@ -28,8 +28,14 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
     let (owners, sources) = (owners::resolve(searching)?, searching.sources());
     // One more than the page, to learn whether more follow.
     let keep = offset.saturating_add(limit).saturating_add(1);
-    let mut paging =
-        Paging { searching, ranking: Ranking::new(&query.order, after, keep), after, keep, skippable: 0, skipped: 0 };
+    let mut paging = Paging {
+        searching,
+        ranking: Ranking::new(&query.order, after, keep, &query.allowance),
+        after,
+        keep,
+        skippable: 0,
+        skipped: 0,
+    };
     let paths: Vec<_> =
         query.order.keys().iter().map(|key| &key.field).filter(|field| matches!(field, Field::Path(_))).collect();
     for source in &sources {
@@ -40,13 +46,9 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
         searching.evaluate(
             &rows,
             &owners,
-            |row, object| {
-                query.order.keys().iter().map(|key| key.value(&key.field.values(&row.partition, object))).collect()
-            },
-            |row, values: Vec<SortValue>| {
-                paging.ranking.offer(row, &values);
-                Ok(())
-            },
+            &paths,
+            |row, object| query.order.values(&query.allowance, &row.partition, object),
+            |row, (values, _reservation)| Ok(paging.ranking.offer(row, &values)?),
         )?;
     }
 
@@ -57,7 +59,11 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
     page.truncate(limit);
     let passed = i64::try_from(offset.saturating_add(page.len())).unwrap_or(i64::MAX);
     let asked = Arc::clone(query);
-    let found = move |Ranked { row, .. }| {
+    let more_after = page.last().filter(|_| more).map(|last| last.row.position(&last.values).into());
+    let mut rows: Vec<_> = page.into_iter().map(|ranked| ranked.row).collect();
+    rows.shrink_to_fit();
+    let found = move |row: Result<Arc<Row>, Refusal>| {
+        let row = row?;
         Ok(Found {
             partition: row.partition.clone(),
             revision: row.revision,
@@ -66,10 +72,10 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
     };
     Ok(Answer {
         revision,
-        more_after: page.last().filter(|_| more).map(|last| last.row.position(&last.values).into()),
+        more_after,
         remaining: query.page.count_remaining.then(|| matches.cast_signed() - passed),
         left_out: searching.left_out(),
-        objects: futures_util::stream::iter(page.into_iter().map(found)).boxed(),
+        objects: futures_util::stream::iter(searching.index.answers.open(rows, &query.allowance)?.map(found)).boxed(),
     })
 }
 
@@ -120,7 +126,7 @@ impl Paging<'_> {
                 (_, Some(column)) => key.value(column.values(column.id(slot))),
                 (field, None) => key.value(row.known_value(field).flatten().as_slice()),
             }));
-            self.ranking.offer(row, &values);
+            self.ranking.offer(row, &values)?;
         }
         Ok(())
     }

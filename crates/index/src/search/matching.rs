@@ -2,22 +2,20 @@
 
 use std::sync::Arc;
 
-use parking_lot::RwLock;
 use portolan_model::Object;
-use portolan_query::{Field, FieldRequirement, OwnerSet, Query, SearchError, Subject, Value};
+use portolan_query::{Field, FieldRequirement, Filter, OwnerSet, Query, Refusal, Subject};
 use roaring::RoaringBitmap;
 
-use super::narrow::{narrow, retain};
-use super::work::{Outcome, Work, cost};
+use super::columns::add_columns;
+use super::narrow::{narrow, retain, try_retain};
+use super::work::{Outcome, Patience, Stop, Work, batches, cost};
 use super::{Searching, Source};
 use crate::column::{Column, Columns};
-use crate::row::{Row, Slot};
+use crate::row::Row;
 use crate::table::Table;
 
 /// So few bodies are unpacked sooner than a column could be made of all of them.
 const FEW_ROWS: u64 = 100;
-/// Bounds what a scan holds unpacked at one time.
-const ROWS_AT_ONCE: usize = 4096;
 
 impl Searching<'_> {
     /// Returns the rows that may match, for [`Searching::evaluate`] to decide.
@@ -32,9 +30,33 @@ impl Searching<'_> {
         indexed: impl FnOnce(&Table, RoaringBitmap, bool) -> Outcome<()>,
     ) -> Outcome<Vec<Arc<Row>>> {
         let filter = &self.query.filter;
+        match self.matches_by_columns(source, owners, needed, indexed) {
+            Err(Stop::HeldLockTooLong) => {
+                let labels = filter.labels.iter().filter(|each| each.condition.listed_values().is_some()).cloned();
+                let (name_parts, excluded_name_parts) = Default::default();
+                let quick = Filter { labels: labels.collect(), name_parts, excluded_name_parts, ..filter.clone() };
+                let table = source.table.read();
+                let patience = &mut self.work.patience(table.all.len());
+                let (slots, others) = self.narrow_by_version(&table, source, &quick, owners, needed, patience)?;
+                Ok((slots | others).iter().map(|slot| Arc::clone(table.row(slot))).collect())
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn matches_by_columns(
+        &self,
+        source: &Source<'_>,
+        owners: &OwnerSet,
+        needed: &[&Field],
+        indexed: impl FnOnce(&Table, RoaringBitmap, bool) -> Outcome<()>,
+    ) -> Outcome<Vec<Arc<Row>>> {
+        let filter = &self.query.filter;
         let fields = || filter.fields.iter().map(|requirement| &requirement.field).chain(needed.iter().copied());
         let mut table = source.table.read();
-        let (mut slots, mut undecided) = self.narrow_by_version(&table, source, owners, needed)?;
+        let mut patience = self.work.patience(table.all.len());
+        let (mut slots, mut undecided) =
+            self.narrow_by_version(&table, source, filter, owners, needed, &mut patience)?;
 
         let mut untried: Vec<&Field> = Vec::new();
         for field in fields().filter(|field| slots.len() > FEW_ROWS && !table.columns.has_tried(field)) {
@@ -44,14 +66,15 @@ impl Searching<'_> {
         }
         if !untried.is_empty() {
             drop(table);
-            add_columns(&source.table, &untried, &self.work)?;
+            add_columns(self, &source.table, &untried)?;
             table = source.table.read();
-            (slots, undecided) = self.narrow_by_version(&table, source, owners, needed)?;
+            patience = self.work.patience(table.all.len());
+            (slots, undecided) = self.narrow_by_version(&table, source, filter, owners, needed, &mut patience)?;
         }
 
         for requirement in &filter.fields {
             if let Some(column) = table.columns.get(&requirement.field) {
-                slots = passing(column, requirement, &slots, &self.work)?;
+                slots = passing(column, requirement, &slots, &self.work, &mut patience)?;
             }
         }
         if filter.words.is_empty() && fields().all(|field| table.columns.get(field).is_some()) {
@@ -69,14 +92,17 @@ impl Searching<'_> {
         &self,
         table: &Table,
         source: &Source<'_>,
+        filter: &Filter,
         owners: &OwnerSet,
         needed: &[&Field],
+        patience: &mut Patience<'_>,
     ) -> Outcome<(RoaringBitmap, RoaringBitmap)> {
-        let Query { filter, order, unchanged_since, .. } = &**self.query;
-        let (mut slots, mut others) = (narrow(self, table, source.api_version, filter, owners)?, RoaringBitmap::new());
+        let Query { order, unchanged_since, .. } = &**self.query;
+        let (mut slots, mut others) =
+            (narrow(self, table, source.api_version, filter, owners, patience)?, RoaringBitmap::new());
         for (stored, _) in table.by_api_version.iter() {
             if source.converter.is_some_and(|converter| converter.converts(stored)) {
-                others |= narrow(self, table, Some(stored), filter, owners)?;
+                others |= narrow(self, table, Some(stored), filter, owners, patience)?;
             }
         }
         if let Some(revision) = *unchanged_since {
@@ -91,27 +117,32 @@ impl Searching<'_> {
         Ok((slots | others, RoaringBitmap::new()))
     }
 
-    /// Calls `matched` with each of `rows` that the evaluator accepts, and what `read` took from its object.
+    /// Calls `matched` with each of `rows` that the evaluator accepts, and what `read` took from `fields` of its object.
     pub(super) fn evaluate<T: Send>(
         &self,
         rows: &[Arc<Row>],
         owners: &OwnerSet,
-        read: impl Fn(&Row, &Object) -> T + Sync,
+        fields: &[&Field],
+        read: impl Fn(&Row, &Object) -> Result<T, Refusal> + Sync,
         mut matched: impl FnMut(&Arc<Row>, T) -> Outcome<()>,
     ) -> Outcome<()> {
         let filter = &self.query.filter;
         self.query.trace.iter().for_each(|trace| trace.with(|explanation| explanation.objects_evaluated += rows.len()));
-        for rows in rows.chunks(ROWS_AT_ONCE) {
+        let _rows = self.query.allowance.empty().with(size_of_val(rows))?;
+        let effort = filter.effort().with(fields.iter().copied());
+        for rows in batches(rows, |row| Some(row)) {
             let verdicts = self.work.unpack_each(
                 rows,
                 |row| Some(row),
+                effort,
                 |row| {
                     let body = row.reading(self.query).body(row.body()?);
                     // Words rule out most bodies of a text search, at less cost than reading their metadata.
                     let object = filter.words.matches(&body).then(|| Object::from_stored(body));
                     Ok(object
                         .filter(|object| filter.matches(&Subject::new(&row.partition, object), owners))
-                        .map(|object| read(row, &object)))
+                        .map(|object| read(row, &object))
+                        .transpose()?)
                 },
             )?;
             for (row, verdict) in rows.iter().zip(verdicts) {
@@ -128,53 +159,18 @@ fn passing(
     requirement: &FieldRequirement,
     slots: &RoaringBitmap,
     work: &Work,
+    patience: &mut Patience<'_>,
 ) -> Outcome<RoaringBitmap> {
     work.charge(slots.len(), cost::SCAN)?;
     work.charge(slots.len().min(column.id_limit() as u64), 2 * cost::READ_ROW)?;
+    patience.spend(slots.len().min(1 << 20) as usize)?;
     let mut verdicts: Vec<Option<bool>> = vec![None; column.id_limit()];
-    Ok(retain(slots, |slot| {
+    try_retain(slots, |slot| {
         let id = column.id(slot);
-        *verdicts[id as usize].get_or_insert_with(|| requirement.holds(column.values(id)))
-    }))
-}
-
-/// Reads the table without its lock, and then catches up with the rows that changed meanwhile.
-fn add_columns(table: &RwLock<Table>, fields: &[&Field], work: &Work) -> Outcome<()> {
-    work.charge(table.read().all.len(), cost::UNPACK)?;
-    let mut columns: Vec<Option<Column>> = fields.iter().map(|_| Some(Column::default())).collect();
-    let mut fill = |rows: &[(Slot, Option<Arc<Row>>)]| -> Outcome<()> {
-        for rows in rows.chunks(ROWS_AT_ONCE) {
-            let wanted: Vec<_> =
-                fields.iter().zip(&columns).filter(|(_, column)| column.is_some()).map(|(field, _)| *field).collect();
-            let values =
-                work.unpack_each(rows, |(_, row)| row.as_deref(), |(_, row)| values_of(row.as_deref(), &wanted))?;
-            for ((slot, _), values) in rows.iter().zip(values) {
-                columns.iter_mut().flatten().zip(values).for_each(|(column, values)| column.set(*slot, values));
-            }
-            columns.iter_mut().for_each(|column| _ = column.take_if(|column| column.is_too_wide()));
+        if let Some(verdict) = verdicts[id as usize] {
+            return Ok(verdict);
         }
-        Ok(())
-    };
-    let read: Vec<_> = (0..).zip(table.read().rows.iter().cloned()).collect();
-    fill(&read)?;
-
-    let mut table = table.write();
-    let address = |row: Option<&Option<Arc<Row>>>| row.and_then(Option::as_ref).map(Arc::as_ptr);
-    let changed = (0..)
-        .zip(&table.rows)
-        .filter(|(slot, row)| address(Some(row)) != address(read.get(*slot as usize).map(|(_, row)| row)));
-    fill(&changed.map(|(slot, row)| (slot, row.clone())).collect::<Vec<_>>())?;
-    for (field, column) in fields.iter().zip(columns) {
-        table.columns.add((*field).clone(), column);
-    }
-    Ok(())
-}
-
-fn values_of(row: Option<&Row>, fields: &[&Field]) -> Result<Vec<Vec<Value>>, SearchError> {
-    let Some(row) = row else { return Ok(vec![Vec::new(); fields.len()]) };
-    if let Some(known) = fields.iter().map(|field| row.known_value(field).map(Vec::from_iter)).collect() {
-        return Ok(known);
-    }
-    let object = row.object()?;
-    Ok(fields.iter().map(|field| field.values(&row.partition, &object)).collect())
+        patience.spend(requirement.effort(column.values(id)))?;
+        Ok(*verdicts[id as usize].insert(requirement.holds(column.values(id))))
+    })
 }

@@ -4,6 +4,7 @@
 //! whatever those cannot decide to the evaluator. Columns hold what is stored, so they decide nothing that
 //! conversion can change for a row of another version.
 
+mod columns;
 mod count;
 mod list;
 mod matching;
@@ -20,7 +21,8 @@ use async_trait::async_trait;
 use parking_lot::RwLock;
 use portolan_model::Revision;
 use portolan_query::{
-    Answer, Counts, EngineStatistics, Grouping, OtherVersion, OwnerSet, Query, Scope, Search, SearchError, Target,
+    Answer, Counts, EngineStatistics, Grouping, OtherVersion, OwnerSet, Query, Refusal, Scope, Search, SearchError,
+    Target,
 };
 use portolan_scheme::{Catalog, Converter};
 
@@ -85,9 +87,9 @@ impl Index {
         let outcome = match brief {
             Err(Stop::OutOfTime) => {
                 self.0.long_scans_begun.fetch_add(1, Ordering::Relaxed);
-                let turn = Arc::clone(&self.0.long_scans).acquire_owned().await;
+                let turn = self.0.long_scans.take(&query.allowance).await;
                 let (index, scope) = (Arc::clone(&self.0), scope.clone());
-                let (work, _cancel_on_drop) = Work::until_cancelled();
+                let (work, _cancel_on_drop) = Work::until_cancelled(query.allowance.clone());
                 let task = tokio::task::spawn_blocking(move || {
                     let _turn = turn;
                     search(&Searching { index: &index, scope: &scope, query: &query, work })
@@ -98,7 +100,7 @@ impl Index {
         };
         outcome.map_err(|stop| match stop {
             Stop::Failed(error) => error,
-            Stop::OutOfTime => SearchError::Failed("it was cancelled".into()),
+            Stop::OutOfTime | Stop::HeldLockTooLong => Refusal::Stopped.into(),
         })
     }
 }

@@ -6,7 +6,7 @@ use portolan_query::{Filter, LabelRequirement, NameSet, OwnerSet};
 use roaring::{MultiOps, RoaringBitmap};
 
 use super::Searching;
-use super::work::{Outcome, Work, cost};
+use super::work::{Outcome, Patience, Work, cost};
 use crate::row::Slot;
 use crate::table::{Table, name_signature};
 
@@ -19,6 +19,7 @@ pub(super) fn narrow(
     api_version: Option<&str>,
     filter: &Filter,
     owners: &OwnerSet,
+    patience: &mut Patience<'_>,
 ) -> Outcome<RoaringBitmap> {
     let visible = table.visible(scope);
     let mut sets =
@@ -27,13 +28,13 @@ pub(super) fn narrow(
     sets.add_names(&filter.clusters, |name| table.by_cluster.get(name).map(|rows| &rows.members));
     sets.add_names(&filter.namespaces, |name| table.by_namespace.get(name));
     for requirement in &filter.labels {
-        let passing = with_label(table, requirement, work)?;
+        let passing = with_label(table, requirement, work, patience)?;
         if requirement.condition.is_negated() { sets.excluded.push(passing) } else { sets.required.push(passing) }
     }
     if filter.owner.is_some() {
         sets.required.push(Cow::Owned(owned_by(table, owners)));
     }
-    let mut slots = with_name(table, sets.combine(), filter, work)?;
+    let mut slots = with_name(table, sets.combine(), filter, work, patience)?;
     if let Some(range) = filter.creation_range() {
         work.charge(slots.len(), cost::READ_ROW)?;
         slots = retain(&slots, |slot| table.row(slot).created_at.is_some_and(|second| range.contains(&second)));
@@ -53,6 +54,20 @@ pub(super) fn retain(slots: &RoaringBitmap, mut keep: impl FnMut(Slot) -> bool) 
         kept.extend(some.iter().filter(|&&slot| keep(slot)));
     }
     RoaringBitmap::from_sorted_iter(kept).unwrap_or_default()
+}
+
+/// As [`retain`], for a test that may stop the search.
+#[inline]
+pub(super) fn try_retain(slots: &RoaringBitmap, mut keep: impl FnMut(Slot) -> Outcome<bool>) -> Outcome<RoaringBitmap> {
+    let mut outcome = Ok(());
+    let kept = retain(slots, |slot| {
+        outcome.is_ok()
+            && keep(slot).unwrap_or_else(|stop| {
+                outcome = Err(stop);
+                false
+            })
+    });
+    outcome.map(|()| kept)
 }
 
 pub(super) fn owned_by(table: &Table, owners: &OwnerSet) -> RoaringBitmap {
@@ -91,16 +106,32 @@ fn union<'a>(sets: impl IntoIterator<Item = &'a RoaringBitmap>) -> Cow<'a, Roari
     }
 }
 
-fn with_label<'a>(table: &'a Table, requirement: &LabelRequirement, work: &Work) -> Outcome<Cow<'a, RoaringBitmap>> {
+fn with_label<'a>(
+    table: &'a Table,
+    requirement: &LabelRequirement,
+    work: &Work,
+    patience: &mut Patience<'_>,
+) -> Outcome<Cow<'a, RoaringBitmap>> {
     let Some(values) = table.by_label.get(requirement.key.as_str()) else { return Ok(Cow::default()) };
     if let Some(listed) = requirement.condition.listed_values() {
         return Ok(union(listed.iter().filter_map(|value| values.get(value))));
     }
     work.charge(values.iter().len() as u64, 4 * cost::READ_ROW)?;
-    Ok(union(values.iter().filter(|(value, _)| requirement.condition.passes(value)).map(|(_, slots)| slots)))
+    let mut passing = Vec::new();
+    for (value, slots) in values.iter() {
+        patience.spend(requirement.condition.effort(value.len()))?;
+        passing.extend(requirement.condition.passes(value).then_some(slots));
+    }
+    Ok(union(passing))
 }
 
-fn with_name(table: &Table, slots: RoaringBitmap, filter: &Filter, work: &Work) -> Outcome<RoaringBitmap> {
+fn with_name(
+    table: &Table,
+    slots: RoaringBitmap,
+    filter: &Filter,
+    work: &Work,
+    patience: &mut Patience<'_>,
+) -> Outcome<RoaringBitmap> {
     if filter.names.allows_all() && filter.name_parts.is_empty() && filter.excluded_name_parts.is_empty() {
         return Ok(slots);
     }
@@ -118,5 +149,6 @@ fn with_name(table: &Table, slots: RoaringBitmap, filter: &Filter, work: &Work) 
         _ => retain(&slots, |slot| wanted.iter().any(|wanted| signatures[slot as usize] & wanted == *wanted)),
     };
     work.charge(possible.len(), cost::READ_ROW)?;
-    Ok(retain(&possible, |slot| filter.matches_name(&table.row(slot).key.name)))
+    let effort = filter.effort_of_name();
+    try_retain(&possible, |slot| patience.spend(effort).map(|()| filter.matches_name(&table.row(slot).key.name)))
 }

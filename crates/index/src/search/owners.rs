@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use portolan_model::GroupResource;
-use portolan_query::{Filter, NameSet, OwnerRoot, OwnerSet};
+use portolan_query::{Effort, Filter, NameSet, OwnerRoot, OwnerSet};
 use roaring::RoaringBitmap;
 
 use super::Searching;
@@ -32,7 +32,9 @@ pub(super) fn resolve(searching: &Searching<'_>) -> Outcome<OwnerSet> {
                 names: NameSet::only([name]),
                 ..Filter::default()
             };
-            uids(searching, resource.as_ref(), |table| narrow(searching, table, None, &named, &OwnerSet::new()))?
+            uids(searching, resource.as_ref(), |table| {
+                narrow(searching, table, None, &named, &OwnerSet::new(), &mut searching.work.patience(table.all.len()))
+            })?
         }
     };
     for _ in 0..owner.seniority {
@@ -66,9 +68,12 @@ fn uids(
         rows.extend(slots.iter().map(|slot| Arc::clone(table.row(slot))));
     }
     let mut owners = OwnerSet::new();
-    for (row, uid) in
-        rows.iter().zip(searching.work.unpack_each(&rows, |row| Some(row), |row| Ok(row.object()?.uid))?)
-    {
+    for (row, uid) in rows.iter().zip(searching.work.unpack_each(
+        &rows,
+        |row| Some(row),
+        Effort::default(),
+        |row| Ok(row.object()?.uid),
+    )?) {
         if !uid.is_empty() {
             owners.entry(row.partition.cluster.clone()).or_default().insert(uid);
         }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use portolan_model::Codec;
-use portolan_query::SearchError;
+use portolan_query::{Allowance, Effort, Refusal, SearchError};
 
 use crate::row::Row;
 
@@ -16,6 +16,8 @@ pub(super) mod cost {
     /// What a body of over [`USUAL_BODY_BYTES`](super::USUAL_BODY_BYTES) adds, for each further byte.
     pub(in crate::search) const BYTE: u64 = 1;
     pub(in crate::search) const CONVERT: u64 = 50_000;
+    /// How many steps of an [`Effort`](super::Effort) count as a nanosecond, since most are never taken.
+    pub(in crate::search) const STEPS: usize = 8;
 }
 
 const BRIEF_NANOSECONDS: u64 = 1_500_000;
@@ -24,6 +26,8 @@ const USUAL_BODY_BYTES: usize = 8 << 10;
 pub(super) enum Stop {
     /// A brief attempt needs a thread of its own, or a long one was cancelled.
     OutOfTime,
+    /// See [`Patience`].
+    HeldLockTooLong,
     Failed(SearchError),
 }
 
@@ -33,11 +37,45 @@ impl From<SearchError> for Stop {
     }
 }
 
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Self::Failed(refusal.into())
+    }
+}
+
 pub(super) type Outcome<T> = Result<T, Stop>;
 
 pub(super) enum Work {
     Brief { spent: AtomicU64 },
-    Long { cancelled: Arc<AtomicBool> },
+    Long { cancelled: Arc<AtomicBool>, allowance: Allowance },
+}
+
+/// Bounds how long a table stays locked for a user's tests, since its writer waits, and every reader behind that.
+/// A test's effort is its worst case, so it is the clock that decides.
+pub(super) struct Patience<'a> {
+    work: &'a Work,
+    until: Instant,
+    /// Since the last look at the clock.
+    effort: usize,
+}
+
+impl Patience<'_> {
+    /// Called before each test.
+    #[inline]
+    pub(super) fn spend(&mut self, effort: usize) -> Outcome<()> {
+        const BETWEEN_LOOKS: usize = 1 << 20;
+        self.effort = self.effort.saturating_add(effort);
+        if self.effort < BETWEEN_LOOKS {
+            return Ok(());
+        }
+        self.effort = 0;
+        self.work.charge(0, 0)?;
+        match self.work {
+            _ if effort < 16 * BETWEEN_LOOKS && Instant::now() < self.until => Ok(()),
+            Work::Brief { .. } => Err(Stop::OutOfTime),
+            Work::Long { .. } => Err(Stop::HeldLockTooLong),
+        }
+    }
 }
 
 pub(super) struct CancelOnDrop(Arc<AtomicBool>);
@@ -53,16 +91,30 @@ impl Work {
         Self::Brief { spent: AtomicU64::new(0) }
     }
 
-    pub(super) fn until_cancelled() -> (Self, CancelOnDrop) {
+    pub(super) fn until_cancelled(allowance: Allowance) -> (Self, CancelOnDrop) {
         let cancelled = Arc::new(AtomicBool::new(false));
-        (Self::Long { cancelled: Arc::clone(&cancelled) }, CancelOnDrop(cancelled))
+        (Self::Long { cancelled: Arc::clone(&cancelled), allowance }, CancelOnDrop(cancelled))
+    }
+
+    /// For a table of this many rows, which was locked just now.
+    pub(super) fn patience(&self, rows: u64) -> Patience<'_> {
+        let time = match self {
+            Self::Brief { .. } => Duration::from_nanos(BRIEF_NANOSECONDS),
+            Self::Long { .. } => Duration::from_millis(50) + Duration::from_micros(rows),
+        };
+        Patience { work: self, until: Instant::now() + time, effort: 0 }
+    }
+
+    /// As [`Work::charge`], for some steps of an [`Effort`].
+    pub(super) fn charge_steps(&self, steps: usize) -> Outcome<()> {
+        self.charge(((steps / cost::STEPS) as u64).min(BRIEF_NANOSECONDS + 1), 1)
     }
 
     /// Called before the work is done.
     pub(super) fn charge(&self, rows: u64, cost: u64) -> Outcome<()> {
         let stop = match self {
             Self::Brief { spent } => spent.fetch_add(rows * cost, Relaxed) + rows * cost > BRIEF_NANOSECONDS,
-            Self::Long { cancelled } => cancelled.load(Relaxed),
+            Self::Long { cancelled, allowance } => cancelled.load(Relaxed) || allowance.is_stopped(),
         };
         if stop { Err(Stop::OutOfTime) } else { Ok(()) }
     }
@@ -72,6 +124,7 @@ impl Work {
         &self,
         items: &[T],
         row_of: fn(&T) -> Option<&Row>,
+        effort: Effort,
         each: impl Fn(&T) -> Result<U, SearchError> + Sync,
     ) -> Outcome<Vec<U>> {
         const LEAST_FOR_A_THREAD: usize = 512;
@@ -80,7 +133,8 @@ impl Work {
 
         self.charge(items.len() as u64, cost::UNPACK)?;
         let unpack = |item: &T| {
-            let length = row_of(item).and_then(|row| Codec::body_length(&row.packed)).unwrap_or(0);
+            let length = row_of(item).map_or(0, Row::body_length);
+            self.charge_steps(effort.of(length))?;
             self.charge(length.saturating_sub(USUAL_BODY_BYTES) as u64, cost::BYTE)?;
             Ok(each(item)?)
         };
@@ -96,4 +150,20 @@ impl Work {
             Ok(results)
         })
     }
+}
+
+/// Bounds what a scan takes from bodies before it passes that on.
+pub(super) fn batches<T>(mut items: &[T], row_of: fn(&T) -> Option<&Row>) -> impl Iterator<Item = &[T]> {
+    const MOST_ROWS: usize = 4096;
+    const MOST_BYTES: usize = 32 << 20;
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fits = |item: &&T| {
+            let before = bytes;
+            bytes += row_of(item).map_or(0, Row::body_length);
+            before < MOST_BYTES
+        };
+        let count = items.iter().take(MOST_ROWS).take_while(fits).count();
+        items.split_off(..count).filter(|batch| !batch.is_empty())
+    })
 }

@@ -10,7 +10,7 @@ use futures_util::TryStreamExt;
 use portolan_index::Index;
 use portolan_model::Object;
 use portolan_query::{
-    Found, Grouping, Parameters, PathScope, Query, Scope, Search, SearchLimits, SearchOptions, Start, Target,
+    Budget, Found, Grouping, Parameters, PathScope, Query, Scope, Search, SearchLimits, SearchOptions, Start, Target,
 };
 
 use random::Generator;
@@ -181,4 +181,23 @@ async fn objects_that_cannot_be_converted_are_reported() {
     let answer = index.list(&Scope::Everything, Arc::new(parse("", vec![events]))).await.unwrap();
     let versions: BTreeSet<_> = answer.left_out.iter().map(|other| other.api_version.as_str()).collect();
     assert_eq!(versions, ["v0"].into());
+}
+
+#[tokio::test]
+async fn an_unread_answer_pays_for_the_replaced_objects_that_it_keeps() {
+    let ((generator, index, _), budget) = (filled(8, 0), Budget::new(16 << 20));
+    let mut answers = Vec::new();
+    for round in 0..5 {
+        index.apply(generator.large_pods(round));
+        let query = Query { allowance: budget.allowance("ann"), ..parse("", generator.all_targets()) };
+        answers.push(index.list(&Scope::Everything, Arc::new(query)).await.unwrap().objects);
+    }
+    assert!(budget.usage().used > 4 << 20);
+    let mut outcomes = Vec::new();
+    for objects in answers {
+        outcomes.push(objects.try_collect::<Vec<_>>().await.map(|all| all.len()).map_err(|error| error.to_string()));
+    }
+    assert_eq!([&outcomes[0], &outcomes[4]], [&Ok(20); 2]);
+    assert!(outcomes[3].as_ref().is_err_and(|message| message.contains("--memory-budget")), "{outcomes:?}");
+    assert_eq!(budget.usage().used, 0);
 }

@@ -88,6 +88,19 @@ impl Generator {
         Commit { revision: Revision(self.revision), updates }
     }
 
+    /// Twenty Pods, each with 200 kB that do not compress much.
+    pub(crate) fn large_pods(&self, seed: u64) -> Commit {
+        let (partition, mut random) = (partition("a", "pods", None), fastrand::Rng::with_seed(seed));
+        let ingest = Ingest::new(&partition.cluster, &resource_type("pods", "v1"), &IngestRules::new([0; 32]));
+        let stored = |number| {
+            let noise: String = (0..200_000).map(|_| random.alphanumeric()).collect();
+            let text = format!(r#"{{"metadata":{{"name":"large-{number}"}},"spec":"{noise}"}}"#);
+            let object = Arc::new(ingest.object(text.as_bytes()).unwrap());
+            Update::Stored { partition: partition.clone(), revision: Revision(self.revision), object }
+        };
+        Commit { revision: Revision(self.revision), updates: (0..20).map(stored).collect() }
+    }
+
     /// One Pod that comes and goes this many times.
     pub(crate) fn passing_pods(&self, times: usize) -> Vec<Update> {
         let partition = partition("a", "pods", None);

@@ -102,7 +102,8 @@ impl Reference {
     }
 
     pub(crate) fn count(&self, query: &Query, grouping: &Grouping) -> (u64, Vec<Group>) {
-        let (mut tally, matches, owners) = (Tally::new(grouping), self.matches(query), self.owners(&query.filter));
+        let (mut tally, matches, owners) =
+            (Tally::new(grouping, &query.allowance), self.matches(query), self.owners(&query.filter));
         let watched = self.objects().filter(|(partition, stored)| {
             let reading = query.reading(partition, &stored.api_version);
             reading.is_some_and(|reading| query.filter.matches_as(reading, &Subject::new(partition, stored), &owners))
@@ -111,8 +112,9 @@ impl Reference {
         assert!(keys.eq(watched.map(|(partition, stored)| (partition, &stored.key))), "a watch would select others");
         for (partition, object) in matches {
             let values: Vec<_> = grouping.fields().map(|field| field.values(partition, &object)).collect();
-            tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), 1).unwrap();
+            tally.add(&values, 1).unwrap();
         }
-        tally.finish()
+        let (total, groups, _) = tally.finish();
+        (total, groups)
     }
 }

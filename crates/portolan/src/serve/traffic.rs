@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use portolan_server::{AuditLog, FairnessLimits, Limits, Origin};
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::flag_values::{duration, positive, size};
 
@@ -19,6 +20,10 @@ pub(super) struct TrafficArguments {
     /// Watches that one user may have open
     #[arg(long, value_name = "N", default_value_t = FairnessLimits::default().watches_per_user, value_parser = positive::<usize>())]
     max_watches_per_user: usize,
+    /// Memory that all requests together may hold; one user gets half of what the others leave
+    /// [default: a quarter of the container's or machine's memory, up to 512Mi]
+    #[arg(long, value_name = "SIZE", value_parser = budget)]
+    memory_budget: Option<usize>,
     /// How long a request waits for its turn
     #[arg(long, value_name = "DURATION", default_value = "15s", value_parser = duration)]
     queue_timeout: SignedDuration,
@@ -33,13 +38,33 @@ pub(super) struct TrafficArguments {
     pub(super) cors_allowed_origins: Vec<Origin>,
 }
 
+fn budget(text: &str) -> Result<usize, String> {
+    const LEAST_BYTES: usize = 8 << 20;
+    Some(size(text)?).filter(|bytes| *bytes >= LEAST_BYTES).ok_or_else(|| "give at least 8Mi, as in 512Mi".into())
+}
+
+/// The machine's, or less in a container.
+fn usable_memory() -> Option<usize> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(std::process::id()));
+    system.refresh_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
+    let limit = system.process(pid).and_then(Process::cgroup_limits).map(|limits| limits.total_memory);
+    limit.unwrap_or(system.total_memory()).try_into().ok().filter(|bytes| *bytes > 0)
+}
+
 impl TrafficArguments {
+    fn memory_budget(&self) -> usize {
+        let most = FairnessLimits::default().memory_bytes;
+        self.memory_budget.unwrap_or_else(|| usable_memory().map_or(most, |bytes| most.min(bytes / 4)))
+    }
+
     pub(super) fn fairness(&self) -> FairnessLimits {
         FairnessLimits {
             concurrent_requests: self.max_concurrent_requests,
             requests_per_user: self.max_requests_per_user,
             watches_per_user: self.max_watches_per_user,
             queue_time: self.queue_timeout.unsigned_abs(),
+            memory_bytes: self.memory_budget(),
         }
     }
 }

@@ -4,6 +4,7 @@
 
 mod labels;
 mod parameters;
+mod selectors;
 mod time;
 mod token;
 
@@ -11,10 +12,9 @@ use std::num::NonZeroUsize;
 
 use portolan_model::{GroupResource, Revision};
 
-use crate::selector::{parse_fields, parse_labels};
 use crate::{
-    ClusterSelector, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, SortKey, Start, Target,
-    Words,
+    ClusterSelector, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, Refusal, SortKey, Start,
+    Target, Words,
 };
 use labels::SearchLabels;
 pub(crate) use labels::is_search_label;
@@ -50,11 +50,17 @@ pub struct PathScope<'a> {
 pub struct OptionError {
     option: String,
     problem: String,
+    /// If the option is sound, and the budget has no room for it.
+    pub refusal: Option<Refusal>,
 }
 
 impl OptionError {
     pub fn new(option: impl Into<String>, problem: impl ToString) -> Self {
-        Self { option: option.into(), problem: problem.to_string() }
+        Self { option: option.into(), problem: problem.to_string(), refusal: None }
+    }
+
+    pub(crate) fn refused(option: &str, refusal: Refusal) -> Self {
+        Self { refusal: Some(refusal), ..Self::new(option, refusal) }
     }
 }
 
@@ -79,9 +85,7 @@ impl SearchOptions {
         targets: Vec<Target>,
         limits: SearchLimits,
     ) -> Result<Self, OptionError> {
-        let selector = parse_labels(parameters.get("labelSelector").unwrap_or(""), limits);
-        let (labels, mut object_labels) =
-            SearchLabels::split(selector.map_err(|error| OptionError::new("labelSelector", error))?)?;
+        let (labels, mut object_labels) = SearchLabels::split(parameters.label_selector(limits)?)?;
         let source = Source { parameters, labels };
         let filter = source.filter(path, limits)?;
         let cluster_selector = ClusterSelector::take(parameters, &mut object_labels, &filter.clusters, limits)?;
@@ -99,6 +103,7 @@ impl SearchOptions {
                 page: Page { start, limit, count_remaining },
                 unchanged_since: None,
                 trace: None,
+                allowance: parameters.allowance.clone(),
             },
             cluster_selector,
             only_metadata: parameters.get("onlyMetadata").is_some_and(is_true),
@@ -159,7 +164,6 @@ impl Source<'_> {
         if since.zip(before).is_some_and(|(since, before)| since > before) {
             return Err(OptionError::new("since", "it is later than `before`"));
         }
-        let fields = parse_fields(self.parameters.get("fieldSelector").unwrap_or(""), limits);
         let (name_parts, excluded_name_parts) = match self.parameters.get("fuzzyName") {
             Some(parts) => (parts.split(',').map(Into::into).collect(), self.labels.values("fuzzy-name", true)?),
             None => (self.labels.values("fuzzy-name", false)?, self.labels.values("fuzzy-name", true)?),
@@ -174,9 +178,8 @@ impl Source<'_> {
             before,
             owner: self.owner()?,
             labels: Vec::new(),
-            fields: fields.map_err(|error| OptionError::new("fieldSelector", error))?,
-            words: Words::parse(self.text("text", "text")?.unwrap_or(""))
-                .map_err(|cause| OptionError::new("text", cause))?,
+            fields: self.parameters.field_selector(limits)?,
+            words: Words::parse(self.text("text", "text")?.unwrap_or(""), &self.parameters.allowance)?,
             keys: None,
         })
     }

@@ -2,10 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use crate::Allowance;
+
 /// Remembers which parameters were asked for, so that the client can be told of those that had no effect.
 #[derive(Debug, Default)]
 pub struct Parameters {
     pairs: Vec<Parameter>,
+    /// What is parsed from them is held within it, and so is the search that they describe.
+    pub(super) allowance: Allowance,
 }
 
 #[derive(Debug)]
@@ -18,7 +22,12 @@ struct Parameter {
 impl Parameters {
     pub fn parse(query: &str) -> Self {
         let pairs = form_urlencoded::parse(query.as_bytes()).into_owned();
-        Self { pairs: pairs.map(|(name, value)| Parameter { name, value, read: AtomicBool::new(false) }).collect() }
+        let pairs = pairs.map(|(name, value)| Parameter { name, value, read: AtomicBool::new(false) }).collect();
+        Self { pairs, allowance: Allowance::default() }
+    }
+
+    pub fn within(self, allowance: Allowance) -> Self {
+        Self { allowance, ..self }
     }
 
     /// The first value, unless it is empty.
@@ -33,6 +42,11 @@ impl Parameters {
 
     pub fn unread(&self) -> impl Iterator<Item = &str> {
         self.pairs.iter().filter(|pair| !pair.read.load(Relaxed)).map(|pair| pair.name.as_str())
+    }
+
+    /// As [`Parameters::get`], but it does not count as asked for.
+    pub(super) fn peek(&self, name: &str) -> &str {
+        self.pairs().find(|(each, _)| *each == name).map_or("", |(_, value)| value)
     }
 
     pub(super) fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {

@@ -6,7 +6,6 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 
 use super::labels::SearchLabels;
 use super::{OptionError, Parameters, SearchLimits};
-use crate::selector::parse_labels;
 
 /// RFC 3339, `YYYY-MM-DD [hh:mm:ss]` in UTC, or Unix time of 10 digits (seconds) or 13 (milliseconds).
 pub fn parse_time(text: &str) -> Option<Timestamp> {
@@ -38,10 +37,10 @@ pub fn requested_time(parameters: &Parameters, limits: SearchLimits) -> Result<O
         return Ok(Some(time));
     }
     // Every request comes this way, and few need their selector parsed twice.
-    let selector = parameters.pairs().find(|(name, _)| *name == "labelSelector");
-    let Some((_, selector)) = selector.filter(|(_, selector)| selector.contains("/at")) else { return Ok(None) };
-    let selector = parse_labels(selector, limits).map_err(|error| OptionError::new("labelSelector", error))?;
-    let (labels, _) = SearchLabels::split(selector)?;
+    if !parameters.peek("labelSelector").contains("/at") {
+        return Ok(None);
+    }
+    let (labels, _) = SearchLabels::split(parameters.peek_label_selector(limits)?)?;
     // An empty shell variable must not pass the present off as the past.
     let is_given = !labels.values("at", false)?.is_empty();
     is_given.then(|| moment("at", labels.one("at")?.unwrap_or(""))).transpose()

@@ -3,12 +3,14 @@
 mod parse;
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use portolan_model::{FieldPath, Quantity};
-use regex::Regex;
 
-use crate::{Field, Subject, Value};
+use crate::pattern::Pattern;
+use crate::{Allowance, Field, Subject, Value};
+pub use parse::SelectorError;
 pub(crate) use parse::{check_label_key, parse_fields, parse_labels};
 
 /// A test on the values at one label or path.
@@ -23,7 +25,7 @@ pub(crate) enum Test {
     Exists,
     OneOf { given: Vec<String>, sorted: Vec<String> },
     Compare { bound: Bound, side: Ordering, or_equal: bool },
-    Matches(Regex),
+    Matches(Arc<Pattern>),
 }
 
 impl Test {
@@ -59,6 +61,11 @@ impl Condition {
     /// The texts of which one must be present, when there is such a list.
     pub fn required_values(&self) -> Option<&[String]> {
         self.listed_values().filter(|_| !self.negated)
+    }
+
+    /// The most steps that [`Condition::passes`] takes for a text of this length.
+    pub fn effort(&self, length: usize) -> usize {
+        if let Test::Matches(pattern) = &self.test { pattern.effort(length) } else { length }
     }
 
     /// Whether one value passes the test, before any negation.
@@ -97,6 +104,7 @@ pub struct FieldRequirement {
     condition: Condition,
     /// What a missing value counts as.
     default: Option<&'static str>,
+    allowance: Allowance,
 }
 
 /// Kubernetes has selectors of its own for these, which read a missing field as Go's zero value.
@@ -116,18 +124,19 @@ const NATIVE_DEFAULTS: [(&str, &str); 11] = [
 ];
 
 impl FieldRequirement {
-    fn new(field: Field, condition: Condition) -> Self {
+    fn new(field: Field, condition: Condition, allowance: Allowance) -> Self {
         let spelling = field.to_string();
         let native = NATIVE_DEFAULTS.iter().find(|(path, _)| *path == spelling && condition.listed_values().is_some());
-        Self { field, condition, default: native.map(|(_, default)| *default) }
+        Self { field, condition, default: native.map(|(_, default)| *default), allowance }
     }
 
     pub fn one_of(path: FieldPath, values: Vec<String>) -> Self {
-        Self::new(Field::Path(path), Condition { negated: false, test: Test::one_of(values) })
+        Self::new(Field::Path(path), Condition { negated: false, test: Test::one_of(values) }, Allowance::default())
     }
 
     pub(crate) fn matches(&self, subject: &Subject<'_>) -> bool {
-        subject.test_field(&self.field, |values| self.holds(values))
+        // Each path of a selector may read the whole object, many times over.
+        !self.allowance.is_stopped() && subject.test_field(&self.field, |values| self.holds(values))
     }
 
     /// For an object that has the field. [`FieldRequirement::holds`] tells about one that has not.
@@ -138,6 +147,11 @@ impl FieldRequirement {
     /// As [`Condition::required_values`], for an object that has the field.
     pub fn required_values(&self) -> Option<&[String]> {
         self.condition.required_values()
+    }
+
+    /// The most steps that [`FieldRequirement::holds`] takes.
+    pub fn effort(&self, values: &[Value]) -> usize {
+        self.condition.effort(values.iter().map(|value| 1 + value.text().map_or(0, str::len)).sum())
     }
 
     /// `values` are all that an object has at [`FieldRequirement::field`].

@@ -15,11 +15,21 @@ fn on_pod(holds: impl Fn(&Subject) -> bool) -> bool {
 }
 
 fn fields(selector: &str) -> bool {
-    on_pod(|pod| parse_fields(selector, SearchLimits::default()).unwrap().iter().all(|each| each.matches(pod)))
+    on_pod(|pod| {
+        parse_fields(selector, SearchLimits::default(), &Default::default())
+            .unwrap()
+            .iter()
+            .all(|each| each.matches(pod))
+    })
 }
 
 fn labels(selector: &str) -> bool {
-    on_pod(|pod| parse_labels(selector, SearchLimits::default()).unwrap().iter().all(|each| each.matches(pod)))
+    on_pod(|pod| {
+        parse_labels(selector, SearchLimits::default(), &Default::default())
+            .unwrap()
+            .iter()
+            .all(|each| each.matches(pod))
+    })
 }
 
 fn check(holds: fn(&str) -> bool, passing: &[&str], failing: &[&str]) {
@@ -97,15 +107,23 @@ fn labels_follow_kubernetes_and_also_compare() {
 #[test]
 fn mistakes_and_limits_are_pointed_at() {
     let limits = SearchLimits { max_requirements: 2, max_regex_bytes: 4 };
-    let field = |selector| parse_fields(selector, limits).unwrap_err().to_string();
+    let field = |selector| parse_fields(selector, limits, &Default::default()).unwrap_err().to_string();
     assert!(field("a=b c").ends_with("at column 5: a=b ▶c"));
     assert!(field("a in (b").starts_with("expected `)` at column 8"));
     assert!(field("a>big").starts_with("expected a number"));
     assert!(field("a=~(").starts_with("invalid regular expression (unclosed group) at column 4"));
     assert!(field("a,").starts_with("expected a field name"));
     assert!(field("!a=b").contains("has no operator"));
-    assert!(field("a=~abcde").contains("--max-regex-size") && parse_fields("a=~abcd,b", limits).is_ok());
+    assert!(
+        field("a=~abcde").contains("--max-regex-size")
+            && parse_fields("a=~abcd,b", limits, &Default::default()).is_ok()
+    );
     assert!(field("a,b,c").contains("--max-requirements"));
-    assert!(parse_labels("tier=((", limits).unwrap_err().to_string().contains("cannot be a label's value"));
-    assert!(parse_labels("A.io/b", limits).unwrap_err().to_string().contains("not a DNS name"));
+    assert!(
+        parse_labels("tier=((", limits, &Default::default())
+            .unwrap_err()
+            .to_string()
+            .contains("cannot be a label's value")
+    );
+    assert!(parse_labels("A.io/b", limits, &Default::default()).unwrap_err().to_string().contains("not a DNS name"));
 }

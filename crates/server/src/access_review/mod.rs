@@ -55,7 +55,7 @@ pub(crate) async fn answer(api: &Api, call: &Call, context: Context<'_>, review:
         return Err(ApiError::method_not_allowed(format!("a {kind} is not stored; POST one to get its answer")));
     }
     let encoding = call.encoding()?;
-    let spec = question::spec(call, review)
+    let spec = question::spec(call, review)?
         .ok_or_else(|| ApiError::bad_request(format!("send a {kind} that has a spec, in JSON or protobuf")))?;
     let status = match (review, context) {
         (Review::Access, Context::Control) => control::verdict(api, call, question::action(&spec)?).await?,

@@ -4,6 +4,7 @@ use http::header::CONTENT_TYPE;
 use serde_json::{Map, Value};
 
 use crate::authorization::Action;
+use crate::control::Document;
 use crate::error::ApiError;
 use crate::request::Call;
 use crate::route::Review;
@@ -27,11 +28,19 @@ pub(super) fn action(spec: &Value) -> Result<Action, ApiError> {
     }
 }
 
-pub(super) fn spec(call: &Call, review: Review) -> Option<Value> {
+pub(super) fn spec(call: &Call, review: Review) -> Result<Option<Value>, ApiError> {
     // Go's clients send protobuf, whatever the server speaks.
-    if call.headers.get(CONTENT_TYPE).is_none_or(|value| value != "application/vnd.kubernetes.protobuf") {
-        return Some(serde_json::from_slice::<Value>(&call.body).ok()?.get_mut("spec")?.take());
+    if call.headers.get(CONTENT_TYPE).is_some_and(|value| value == "application/vnd.kubernetes.protobuf") {
+        return Ok(from_protobuf(call, review));
     }
+    match Document::from_json(&call.body, &|bytes| call.hold(bytes)) {
+        Ok(mut document) => Ok(document.value.get_mut("spec").map(Value::take)),
+        Err(error) if error.is_over_budget => Err(error),
+        Err(_) => Ok(None),
+    }
+}
+
+fn from_protobuf(call: &Call, review: Review) -> Option<Value> {
     // Field 2 of Kubernetes' envelope is the object, and field 2 of a review is its spec.
     let spec = field(field(call.body.strip_prefix(b"k8s\0")?, 2)?, 2)?;
     if review == Review::Rules {

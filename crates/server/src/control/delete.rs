@@ -59,7 +59,7 @@ pub(super) async fn selected(api: &Api, call: &Call, endpoint: &Endpoint) -> Res
             _ => {}
         }
     }
-    presenter.list(&meta, stream::iter(page).map(|selected| Ok(selected.found)).boxed()).await
+    presenter.list(call, &meta, stream::iter(page).map(|selected| Ok(selected.found)).boxed()).await
 }
 
 async fn delete(

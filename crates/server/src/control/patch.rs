@@ -42,7 +42,7 @@ impl Patch {
                 ));
             }
         };
-        let Document { value, duplicates } = Document::from_json(&call.body)?;
+        let Document { value, duplicates } = Document::from_json(&call.body, &|bytes| call.hold(bytes))?;
         match is_merge {
             true if value.is_object() => Ok((Self::Merge(value), duplicates)),
             true => Err(ApiError::bad_request("a merge patch is a JSON object")),

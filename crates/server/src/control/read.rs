@@ -45,7 +45,8 @@ pub(super) async fn serve(api: &Arc<Api>, call: &Call, endpoint: Endpoint, watch
         return Ok(presenter.get(&all.first().ok_or_else(|| endpoint.not_found(&endpoint.key.name))?.found));
     }
     let (meta, page) = selection.page(revision, all);
-    presenter.list(&meta, stream::iter(page).map(|selected| Ok(selected.found)).boxed()).await
+    let page = call.allowance.hold(page.into_iter().map(|selected| selected.found).collect(), Found::heap_bytes)?;
+    presenter.list(call, &meta, stream::iter(page).map(Ok).boxed()).await
 }
 
 fn check_options(call: &Call, watching: bool) -> Result<(), ApiError> {
@@ -110,6 +111,8 @@ impl Selection {
         let found = self.endpoint.found(&self.endpoint.shown(object, Some(revision))?, revision)?;
         let object = Object::from_stored(found.body.clone());
         let matches = self.options.query.filter.matches(&Subject::new(&found.partition, &object), &OwnerSet::new());
+        // A test that was cut short proves nothing, and a deletion would act on it.
+        self.options.query.allowance.check()?;
         Ok(matches.then_some(Selected { found, object }))
     }
 

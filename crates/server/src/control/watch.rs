@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 use portolan_model::{ClusterName, Revision};
-use portolan_query::{Found, Scope};
+use portolan_query::{Found, Held, Scope};
 use portolan_store::{ControlObject, StoreError};
 use tokio::time::Instant;
 
@@ -16,7 +16,7 @@ use crate::Api;
 use crate::error::ApiError;
 use crate::reply::{Presenter, Reply};
 use crate::request::Call;
-use crate::watch::{self, BOOKMARK_EVERY, Beginning, End, EventType, Events, Opened};
+use crate::watch::{self, BOOKMARK_EVERY, Beginning, End, EventType, Events, Opened, Turns};
 
 /// The clusters that are not stored have no log, so their state is looked at this often.
 const LOOK_EVERY: Duration = Duration::from_millis(500);
@@ -37,21 +37,24 @@ pub(super) async fn serve(
     let session = Session {
         api: Arc::clone(api),
         scope: call.scope.clone(),
-        selection,
+        selection: Arc::new(selection),
+        turns: Turns::of(api, call),
         events,
         deadline,
         position,
         given_states: BTreeMap::new(),
         given_shown: BTreeMap::new(),
     };
-    tokio::spawn(session.run(beginning, stored.into_iter().map(|selected| selected.found).collect()));
+    let stored = call.allowance.hold(stored.into_iter().map(|selected| selected.found).collect(), Found::heap_bytes)?;
+    tokio::spawn(session.run(beginning, stored));
     Ok(ending(reply))
 }
 
 struct Session {
     api: Arc<Api>,
     scope: Scope,
-    selection: Selection,
+    selection: Arc<Selection>,
+    turns: Turns,
     events: Events,
     deadline: Instant,
     /// The client has been told of everything up to here.
@@ -62,22 +65,22 @@ struct Session {
 }
 
 impl Session {
-    async fn run(mut self, beginning: Beginning, stored: Vec<Found>) {
+    async fn run(mut self, beginning: Beginning, stored: Held<Found>) {
         let outcome = match self.begin(beginning, stored).await {
             Ok(()) => self.follow().await,
             Err(end) => Err(end),
         };
-        self.events.end(outcome, self.position).await;
+        self.events.end(outcome, self.position);
     }
 
-    async fn begin(&mut self, beginning: Beginning, stored: Vec<Found>) -> Result<(), End> {
+    async fn begin(&mut self, beginning: Beginning, stored: Held<Found>) -> Result<(), End> {
         match beginning {
             Beginning::WithObjects { not_older_than: Some(wanted), .. } if wanted > self.position => {
                 return Err(StoreError::RevisionGone(wanted).into());
             }
             Beginning::WithObjects { marked, .. } => {
-                for found in &stored {
-                    self.events.send(EventType::Added, found).await?;
+                for found in stored {
+                    self.events.send(EventType::Added, &found).await?;
                 }
                 self.report_given().await?;
                 if marked {
@@ -123,11 +126,15 @@ impl Session {
         let (through, changes) =
             self.api.store.control().changes(&self.selection.endpoint.resource(), self.position).await?;
         for change in changes {
-            let select = |side: &Option<ControlObject>| {
-                side.as_ref().map_or(Ok(None), |record| self.selection.select_record(record, change.revision))
+            let selection = Arc::clone(&self.selection);
+            let select = move |side: Option<ControlObject>| {
+                side.map_or(Ok(None), |record| selection.select_record(&record, change.revision))
             };
+            let length = change.before.iter().chain(&change.after).map(|record| record.body.len()).sum();
+            let effort = self.selection.options.query.filter.effort().of(length);
+            let judge = move || Ok::<_, ApiError>((select(change.before)?, select(change.after)?));
             // An object that starts or stops matching is added or deleted.
-            match (select(&change.before)?, select(&change.after)?) {
+            match self.turns.judge(effort, judge).await?? {
                 (None, Some(after)) => self.events.send(EventType::Added, &after.found).await?,
                 (Some(_), Some(after)) => self.events.send(EventType::Modified, &after.found).await?,
                 (Some(before), None) => self.events.send(EventType::Deleted, &before.found).await?,

@@ -3,6 +3,7 @@
 //! A search's cost is measured rather than guessed: it is the time for which it holds seats. `seating` decides who
 //! gets the next one, and `slow_lane` keeps heavy users' work from delaying the rest. Administrators need no seat.
 
+mod own_thread;
 mod seating;
 mod slow_lane;
 #[cfg(test)]
@@ -19,6 +20,7 @@ use tokio::sync::oneshot;
 use crate::Api;
 use crate::authentication::User;
 use crate::error::ApiError;
+pub(crate) use own_thread::on_own_thread;
 pub(crate) use seating::Occupancy;
 use seating::{Kind, Lane, Seating};
 
@@ -29,6 +31,8 @@ pub struct FairnessLimits {
     pub requests_per_user: usize,
     pub watches_per_user: usize,
     pub queue_time: Duration,
+    /// For all requests together.
+    pub memory_bytes: usize,
 }
 
 impl Default for FairnessLimits {
@@ -38,6 +42,7 @@ impl Default for FairnessLimits {
             requests_per_user: 256,
             watches_per_user: 1000,
             queue_time: Duration::from_secs(15),
+            memory_bytes: 512 << 20,
         }
     }
 }

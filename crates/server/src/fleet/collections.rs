@@ -48,7 +48,7 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
     searching::check_resource_version(api, call).await?;
     let (meta, objects) = searching::run(call, &options).await?;
     if !matches!(presenter.form, Form::Whole | Form::OnlyMetadata) {
-        return presenter.list(&meta, objects).await;
+        return presenter.list(call, &meta, objects).await;
     }
     // This kind keeps its paging members at the top, beside an object's metadata.
     let mut header = meta.to_json();
@@ -59,7 +59,9 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
     );
     let encoding = presenter.encoding;
     let items = CollectionItems { presenter, types: BTreeSet::new() };
-    Listing { header: Value::Object(header).to_string(), items_key: "items", objects, items }.reply(encoding).await
+    Listing { header: Value::Object(header).to_string(), items_key: "items", objects, items }
+        .reply(encoding, &call.allowance)
+        .await
 }
 
 /// The types of a built-in collection.
@@ -81,7 +83,7 @@ async fn defined(api: &Api, call: &Call, name: &str) -> Result<Members, ApiError
     let entries = api.control.collections.all().await.ok_or_else(|| ApiError::unavailable(NOT_READ))?;
     let entry =
         entries.get(name).ok_or_else(|| ApiError::no_such_object("clusterpedia.io", "collectionresources", name))?;
-    let definition = Definition::parse(&entry.object, api.limits.search)
+    let definition = Definition::parse(&entry.object, api.limits.search, &call.allowance)?
         .map_err(|causes| ApiError::invalid_object("config.portolan.dev", "Collection", name, &causes))?;
     let (targets, other_types) = targets::listed(call, &definition.spec.resource_types);
     let options =
@@ -149,7 +151,7 @@ async fn definitions(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     });
     let mut all = Vec::from(Collection::BUILT_IN_NAMES.map(|name| (name, built_in_types(name))));
     for (name, entry) in &*defined {
-        if let Err(causes) = Definition::parse(&entry.object, api.limits.search) {
+        if let Err(causes) = Definition::parse(&entry.object, api.limits.search, &call.allowance)? {
             call.warnings.add(format!("the Collection {name} is invalid: {}", causes.summary()));
         }
         all.push((name, Vec::deserialize(&entry.object["spec"]["resourceTypes"]).unwrap_or_default()));

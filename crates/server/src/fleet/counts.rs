@@ -23,10 +23,10 @@ pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     }
     let (grouping, limit) = (Arc::new(Grouping::parse(&call.parameters)?), query.page.limit);
     let query = where_sql::narrow(call, query).await?;
-    let mut counts = call.search.count(&call.scope, query, Arc::clone(&grouping)).await?;
+    let counts = call.search.count(&call.scope, query, Arc::clone(&grouping)).await?;
     completeness::warn_of_other_versions(call, &counts.left_out);
 
-    counts.groups = grouping.merge_by_cluster_labels(counts.groups, &api.status);
+    let mut counts = grouping.merge_by_cluster_labels(counts, &api.status)?;
     counts.groups.sort_by_key(|group| Reverse(group.count));
     let shown = limit.map_or(counts.groups.len(), |limit| counts.groups.len().min(limit.get()));
     let cut = counts.groups.len() - shown;
@@ -45,7 +45,16 @@ pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
         "measures": measures.collect::<Value>(),
     });
     let mut groups = String::new();
-    push_list(&mut groups, &counts.groups[..shown], push_group);
+    for group in &counts.groups[..shown] {
+        let start = groups.len();
+        groups.push_str(if start == 0 { "" } else { "," });
+        push_group(&mut groups, group);
+        call.hold(groups.len() - start)?;
+    }
+    drop(counts);
+    groups.insert(0, '[');
+    groups.push(']');
+    call.hold(groups.len())?;
     Ok(Reply::document(encoding, with_member(&head, "groups", &groups)))
 }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use portolan_query::{Filter, NameSet, SearchLimits, parse_field_selector, parse_label_selector};
+use portolan_query::{
+    Allowance, Filter, NameSet, Refusal, SearchLimits, SelectorError, parse_field_selector, parse_label_selector_within,
+};
 use portolan_scheme::kinds::{Collection, CollectionSpec};
 use serde::Deserialize;
 use serde_json::Value;
@@ -51,7 +53,8 @@ impl Collections {
 
     /// Parses a Collection's selectors, under the default limits.
     pub fn check(object: &Value) -> Result<(), Causes> {
-        Definition::parse(object, SearchLimits::default()).map(drop)
+        let parsed = Definition::parse(object, SearchLimits::default(), &Allowance::default());
+        parsed.map_err(|refusal| Causes::one("spec", Fault::Invalid, refusal))?.map(drop)
     }
 
     /// `None` until they have been read.
@@ -67,18 +70,32 @@ pub(crate) struct Definition {
 }
 
 impl Definition {
-    pub(crate) fn parse(object: &Value, limits: SearchLimits) -> Result<Self, Causes> {
-        let spec =
-            CollectionSpec::deserialize(&object["spec"]).map_err(|error| Causes::one("spec", Fault::Invalid, error))?;
+    /// The outer error says nothing of the object: there is no room for it at present.
+    pub(crate) fn parse(
+        object: &Value,
+        limits: SearchLimits,
+        allowance: &Allowance,
+    ) -> Result<Result<Self, Causes>, Refusal> {
+        let spec = match CollectionSpec::deserialize(&object["spec"]) {
+            Ok(spec) => spec,
+            Err(error) => return Ok(Err(Causes::one("spec", Fault::Invalid, error))),
+        };
+        let labels = parse_label_selector_within(spec.label_selector.as_deref().unwrap_or(""), limits, allowance);
+        let fields = parse_field_selector(spec.field_selector.as_deref().unwrap_or(""), limits, allowance);
         let mut causes = Causes::default();
-        let labels = parse_label_selector(spec.label_selector.as_deref().unwrap_or(""), limits);
-        let labels = labels.map_err(|why| causes.add("spec.labelSelector", Fault::Invalid, why));
-        let fields = parse_field_selector(spec.field_selector.as_deref().unwrap_or(""), limits);
-        let fields = fields.map_err(|why| causes.add("spec.fieldSelector", Fault::Invalid, why));
-        let (Ok(labels), Ok(fields)) = (labels, fields) else { return Err(causes) };
+        for (field, error) in
+            [("spec.labelSelector", labels.as_ref().err()), ("spec.fieldSelector", fields.as_ref().err())]
+        {
+            match error {
+                Some(SelectorError::Refused(refusal)) if *refusal != Refusal::PatternsTooLarge => return Err(*refusal),
+                Some(why) => causes.add(field, Fault::Invalid, why),
+                None => {}
+            }
+        }
+        let (Ok(labels), Ok(fields)) = (labels, fields) else { return Ok(Err(causes)) };
         let [clusters, namespaces] =
             [&spec.clusters, &spec.namespaces].map(|names| names.as_ref().map(NameSet::only).unwrap_or_default());
-        Ok(Self { spec, filter: Filter { clusters, namespaces, labels, fields, ..Filter::default() } })
+        Ok(Ok(Self { spec, filter: Filter { clusters, namespaces, labels, fields, ..Filter::default() } }))
     }
 
     /// Leaves in a request's filter only what is in the collection too.

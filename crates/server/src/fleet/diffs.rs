@@ -90,7 +90,7 @@ pub(crate) async fn diffs(api: &Api, call: &Call) -> Result<Reply, ApiError> {
         std::future::ready(Ok((compared.outcome != Outcome::Same).then(|| item(compared, without_fields))))
     });
     Listing { header: header.to_string(), items_key: "items", objects: objects.boxed(), items: summary }
-        .reply(encoding)
+        .reply(encoding, &call.allowance)
         .await
 }
 

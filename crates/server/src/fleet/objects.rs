@@ -42,7 +42,7 @@ pub(super) async fn serve(
     let Some(name) = path.name else {
         searching::check_resource_version(api, call).await?;
         let (meta, objects) = searching::run(call, &options).await?;
-        return presenter.list(&meta, objects).await;
+        return presenter.list(call, &meta, objects).await;
     };
     let mut found = find_one(call, options, path, name).await?;
     if let Some((converter, view)) = view {

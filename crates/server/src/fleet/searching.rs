@@ -68,7 +68,12 @@ pub(super) async fn run(call: &Call, options: &SearchOptions) -> Result<(ListMet
     let continue_token = answer.more_after.and_then(|last| options.continue_token(revision, &last));
     let objects = if options.inject_events {
         // Also for a get, as the Events are not asked for by name.
-        events::inject(Arc::clone(&call.search), call.rights.scope(Verb::List).clone(), answer.objects)
+        events::inject(
+            Arc::clone(&call.search),
+            call.rights.scope(Verb::List).clone(),
+            call.allowance.clone(),
+            answer.objects,
+        )
     } else {
         answer.objects
     };

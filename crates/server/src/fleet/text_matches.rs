@@ -21,7 +21,9 @@ pub(crate) async fn text_matches(api: &Api, call: &Call) -> Result<Reply, ApiErr
     }
     let (meta, objects) = searching::run(call, &options).await?;
     let header = json!({"kind": "TextMatchList", "apiVersion": QUERY_API_VERSION, "metadata": meta.to_json()});
-    Listing { header: header.to_string(), items_key: "items", objects, items: Matches(words) }.reply(encoding).await
+    Listing { header: header.to_string(), items_key: "items", objects, items: Matches(words) }
+        .reply(encoding, &call.allowance)
+        .await
 }
 
 struct Matches(Words);

@@ -104,6 +104,7 @@ fn decode(encoded: &str) -> Result<Vec<Value>, ApiError> {
 pub(super) async fn narrow(call: &Call, mut query: Query) -> Result<Arc<Query>, ApiError> {
     if let Some(SqlCondition { runner, fragment }) = &call.sql {
         let (keys, latest) = runner.select(fragment, &query).await?;
+        let keys = keys.within(&call.allowance)?;
         // So that no object is shown in an earlier state than the one that met the condition.
         if latest > call.search.revision() {
             call.search.wait_past(Revision(latest.0 - 1)).await;

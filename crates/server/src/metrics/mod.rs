@@ -7,10 +7,12 @@ mod readings;
 
 use std::time::{Duration, SystemTime};
 
+use http::StatusCode;
+use portolan_query::Usage;
 use prometheus_client::encoding::{EncodeLabelSet, prometheus_text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
@@ -37,6 +39,7 @@ pub(crate) struct Metrics {
     pub(crate) watches: Gauge,
     queue_time: Histogram,
     refusals: Family<Labels<1>, Counter>,
+    budget_refusals: Counter,
 }
 
 impl Default for Metrics {
@@ -48,6 +51,7 @@ impl Default for Metrics {
             watches: Gauge::default(),
             queue_time: Histogram::new(SECONDS),
             refusals: Family::default(),
+            budget_refusals: Counter::default(),
         }
     }
 }
@@ -69,6 +73,28 @@ impl Metrics {
         self.refusals.get_or_create(&[("limit", flag)]).inc();
     }
 
+    /// Of a request, or of a list or watch that was under way.
+    pub(crate) fn count_failure(&self, error: &ApiError) {
+        if error.is_over_budget {
+            self.budget_refusals.inc();
+            if error.code == StatusCode::TOO_MANY_REQUESTS {
+                self.count_refusal("memory-budget");
+            }
+        }
+    }
+
+    fn register_budget(&self, Usage { total, used, largest }: Usage, registry: &mut Registry) {
+        let registry = registry.sub_registry_with_prefix("portolan_memory_budget");
+        for (name, help, bytes) in [
+            ("bytes", "Memory that all requests together may hold", total),
+            ("used_bytes", "What they hold", used),
+            ("largest_user_bytes", "What the user who holds the most holds", largest),
+        ] {
+            registry.register(name, help, ConstGauge::new(bytes as f64));
+        }
+        registry.register("refusals", "Requests refused or ended for lack of room", self.budget_refusals.clone());
+    }
+
     fn register(&self, registry: &mut Registry) {
         let Self { requests, request_time, watches, queue_time, refusals, .. } = self;
         registry.register("portolan_requests", "Requests answered", requests.clone());
@@ -83,6 +109,7 @@ pub(crate) async fn serve(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     call.require_read()?;
     let mut registry = Registry::default();
     api.metrics.register(&mut registry);
+    api.metrics.register_budget(api.budget.usage(), &mut registry);
     readings::register(api, &mut registry).await;
     let mut text = String::new();
     prometheus_text::encode(&mut text, &registry).map_err(|error| ApiError::internal(error.to_string()))?;

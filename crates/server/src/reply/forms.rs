@@ -18,6 +18,7 @@ const TABLE: &str = "Table";
 const METADATA: &str = "PartialObjectMetadata";
 const METADATA_LIST: &str = "PartialObjectMetadataList";
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Form {
     Whole,
     /// Each object's own kind and version, and its metadata.
@@ -110,6 +111,7 @@ impl Presenter {
 
     pub(crate) async fn list(
         self,
+        call: &Call,
         meta: &ListMeta,
         objects: BoxStream<'static, Result<Found, SearchError>>,
     ) -> Result<Reply, ApiError> {
@@ -120,7 +122,7 @@ impl Presenter {
                 .to_string(),
         };
         let (items_key, encoding) = (if self.is_table() { "rows" } else { "items" }, self.encoding);
-        Listing { header, items_key, objects, items: self }.reply(encoding).await
+        Listing { header, items_key, objects, items: self }.reply(encoding, &call.allowance).await
     }
 
     pub(crate) fn get(mut self, found: &Found) -> Reply {

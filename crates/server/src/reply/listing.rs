@@ -4,10 +4,10 @@ use bytes::Bytes;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use portolan_model::json;
-use portolan_query::{Found, SearchError};
+use portolan_query::{Allowance, Found, Refusal, SearchError};
 use serde_json::Value;
 
-use super::{Content, Encoding, Reply};
+use super::{Content, Encoding, Reply, yaml};
 use crate::error::ApiError;
 
 /// Small enough that the client reads one while we make the next.
@@ -34,8 +34,8 @@ pub(crate) struct Listing<T> {
 
 impl<T: Items> Listing<T> {
     /// A list that fits in one chunk is sent whole, with its length.
-    pub(crate) async fn reply(self, encoding: Encoding) -> Result<Reply, ApiError> {
-        let mut writer = Writer { listing: self, encoding, written: 0, finished: false };
+    pub(crate) async fn reply(self, encoding: Encoding, allowance: &Allowance) -> Result<Reply, ApiError> {
+        let mut writer = Writer { listing: self, encoding, allowance: allowance.clone(), written: 0, finished: false };
         let first = writer.fill(true).await?;
         if writer.finished {
             return Ok(Reply::encoded(encoding, first));
@@ -43,31 +43,36 @@ impl<T: Items> Listing<T> {
         let rest = stream::try_unfold(writer, |mut writer| async move {
             Ok(if writer.finished { None } else { Some((writer.fill(false).await?, writer)) })
         });
-        Ok(Reply::ok(encoding, Content::Streamed(stream::iter([Ok(first)]).chain(rest).boxed())))
+        Ok(Reply::ok(encoding, Content::Streamed(first, rest.boxed())))
     }
 }
 
 struct Writer<T> {
     listing: Listing<T>,
     encoding: Encoding,
+    allowance: Allowance,
     written: u64,
     finished: bool,
 }
 
 impl<T: Items> Writer<T> {
     async fn fill(&mut self, first: bool) -> Result<Bytes, ApiError> {
+        // A fast reader never makes the socket wait, which would otherwise let one list keep its thread.
+        tokio::task::consume_budget().await;
         let mut out = String::with_capacity(CHUNK_BYTES + (16 << 10));
         if first {
             self.open(&mut out);
         }
         while out.len() < CHUNK_BYTES && !self.finished {
             match self.listing.objects.try_next().await? {
-                Some(found) => self.item(&found, &mut out),
+                Some(found) => self.item(&found, &mut out)?,
                 None => self.close(&mut out),
             }
         }
-        // A fast reader never makes the socket wait, which would otherwise let one list keep its thread.
-        tokio::task::consume_budget().await;
+        // Only its length is in the budget.
+        if out.len() < out.capacity() / 4 * 3 {
+            out.shrink_to_fit();
+        }
         Ok(out.into())
     }
 
@@ -82,7 +87,7 @@ impl<T: Items> Writer<T> {
         }
     }
 
-    fn item(&mut self, found: &Found, out: &mut String) {
+    fn item(&mut self, found: &Found, out: &mut String) -> Result<(), Refusal> {
         match self.encoding {
             Encoding::Json => {
                 out.push_str(if self.written == 0 { "" } else { "," });
@@ -92,11 +97,13 @@ impl<T: Items> Writer<T> {
                 let mut element = String::from("[");
                 self.listing.items.write(found, &mut element);
                 element.push(']');
+                let _room = self.allowance.empty().with(yaml::most_bytes(&element))?;
                 out.push_str(if self.written == 0 { "\n" } else { "" });
                 json::push_yaml(out, json::Json::new(&element));
             }
         }
         self.written += 1;
+        Ok(())
     }
 
     fn close(&mut self, out: &mut String) {

@@ -4,8 +4,10 @@ mod forms;
 mod gzip;
 mod listing;
 mod negotiate;
+mod outbox;
 mod splice;
 mod warnings;
+mod yaml;
 
 use bytes::Bytes;
 use futures_util::stream::BoxStream;
@@ -15,7 +17,7 @@ use http::{HeaderName, HeaderValue, Response, StatusCode};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::Frame;
-use portolan_model::json::{Json, push_yaml};
+use portolan_query::{Allowance, Refusal, Reservation};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
@@ -24,6 +26,7 @@ pub(crate) use forms::{Form, Layout, ListMeta, Presenter};
 pub(crate) use gzip::accepts_gzip;
 pub(crate) use listing::{Items, Listing};
 pub(crate) use negotiate::{Encoding, negotiate};
+pub(crate) use outbox::kept_with;
 pub(crate) use splice::{with_member, with_metadata};
 pub(crate) use warnings::Warnings;
 
@@ -37,11 +40,16 @@ pub(crate) struct Reply {
     content_type: String,
     content: Content,
     headers: Vec<(HeaderName, HeaderValue)>,
+    /// For the content, until the client has it. A watch reserves for its own events.
+    reservation: Reservation,
 }
 
 enum Content {
     Whole(Bytes),
-    Streamed(Chunks),
+    /// It becomes YAML once there is room for that.
+    Json(String),
+    /// The first chunk, and the rest.
+    Streamed(Bytes, Chunks),
     /// Never compressed: some clients read only the first piece of a compressed watch.
     Events(Chunks),
 }
@@ -55,11 +63,7 @@ impl Reply {
     pub(crate) fn document(encoding: Encoding, json: String) -> Self {
         match encoding {
             Encoding::Json => Self::encoded(encoding, json.into()),
-            Encoding::Yaml => {
-                let mut yaml = String::new();
-                push_yaml(&mut yaml, Json::new(&json));
-                Self::encoded(encoding, yaml.into())
-            }
+            Encoding::Yaml => Self::ok(encoding, Content::Json(json)),
         }
     }
 
@@ -73,6 +77,7 @@ impl Reply {
             content_type: content_type.into(),
             content: Content::Whole(bytes),
             headers: Vec::new(),
+            reservation: Reservation::default(),
         }
     }
 
@@ -85,7 +90,27 @@ impl Reply {
     }
 
     fn ok(encoding: Encoding, content: Content) -> Self {
-        Self { code: StatusCode::OK, content_type: encoding.media_type().into(), content, headers: Vec::new() }
+        Self { content, ..Self::binary(encoding.media_type(), Bytes::new()) }
+    }
+
+    /// Reserves what sending takes. A list of objects like its first ones then needs no more, and so is never cut short.
+    pub(crate) fn reserving(self, allowance: &Allowance, gzip: bool) -> Result<Self, Refusal> {
+        Ok(Self { reservation: allowance.reserve(self.size(gzip))?, ..self })
+    }
+
+    /// For a reply that must be given.
+    pub(crate) fn overdrawing(self, allowance: &Allowance, gzip: bool) -> Self {
+        Self { reservation: allowance.overdraw(self.size(gzip)), ..self }
+    }
+
+    fn size(&self, gzip: bool) -> usize {
+        let bytes = match &self.content {
+            Content::Whole(bytes) => bytes.len(),
+            Content::Json(json) => yaml::most_bytes(json),
+            Content::Streamed(first, _) => outbox::BUFFERED_BYTES + 2 * first.len(),
+            Content::Events(_) => 0,
+        };
+        if gzip && bytes >= gzip::WORTHWHILE_BYTES { bytes + gzip::STATE_BYTES } else { bytes }
     }
 
     pub(crate) fn with_code(self, code: StatusCode) -> Self {
@@ -137,13 +162,22 @@ impl Reply {
         let whole = |bytes: Bytes| Full::new(bytes).map_err(|never| match never {}).boxed_unsync();
         let streamed = |chunks: Chunks| StreamBody::new(chunks.map_ok(Frame::data)).boxed_unsync();
         let gzip = gzip && self.headers.iter().all(|(name, _)| name != CONTENT_ENCODING);
+        let reservation = self.reservation;
+        let sent = |chunks, reservation| match gzip {
+            true => (streamed(outbox::send(gzip::compress(chunks), reservation, gzip::STATE_BYTES)), true),
+            false => (streamed(outbox::send(chunks, reservation, 0)), false),
+        };
+        let sent_whole = |bytes: Bytes, reservation: Reservation| match gzip && bytes.len() >= gzip::WORTHWHILE_BYTES {
+            true => (streamed(gzip::compress_whole(bytes, reservation)), true),
+            false => (whole(kept_with(bytes, reservation)), false),
+        };
         let (body, compressed) = match self.content {
-            Content::Whole(bytes) if gzip && bytes.len() >= gzip::WORTHWHILE_BYTES => {
-                (streamed(gzip::compress(futures_util::stream::iter([Ok(bytes)]).boxed())), true)
+            Content::Whole(bytes) => sent_whole(bytes, reservation),
+            Content::Json(json) => sent_whole(yaml::of(&json).into(), reservation),
+            Content::Streamed(first, rest) => {
+                sent(futures_util::stream::iter([Ok(first)]).chain(rest).boxed(), reservation)
             }
-            Content::Streamed(chunks) if gzip => (streamed(gzip::compress(chunks)), true),
-            Content::Whole(bytes) => (whole(bytes), false),
-            Content::Streamed(chunks) | Content::Events(chunks) => (streamed(chunks), false),
+            Content::Events(chunks) => (streamed(chunks), false),
         };
         let mut response = Response::new(body);
         *response.status_mut() = self.code;

@@ -1,24 +1,45 @@
 //! Reads the log once for all open watches, and wakes only those that a change concerns.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use bytes::Bytes;
 use parking_lot::Mutex;
 use portolan_model::{Change, Revision};
-use portolan_query::Search;
+use portolan_query::{Effort, Search};
 use portolan_store::Store;
-use tokio::sync::mpsc;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
+use super::events::EventKey;
 use super::routes::Routes;
-use super::selection::{Selection, Sides};
+use super::selection::{EventType, Owners, Selection, Sides, body_bytes};
+use super::shared::{Shared, Shelf, Use};
+use super::turns::QUICK_EFFORT;
+use crate::error::ApiError;
 
 /// A watch that falls further behind is dropped from the hub, and reads the log by itself until it is level.
 const QUEUE: usize = 256;
+const QUEUE_BYTES: usize = 4 << 20;
+/// Once it has tested one change for this long, the hub leaves it to the other watches to test it themselves.
+const TESTING_TIME: Duration = Duration::from_millis(2);
+/// What is read from the log is not in the budget until it has been looked at.
+const READS_AT_ONCE: usize = 2;
 
 pub(crate) struct Hub {
     search: Arc<dyn Search>,
     store: Arc<dyn Store>,
     state: Mutex<State>,
+    reads: Semaphore,
+    changes: Shelf<Revision, Change>,
+    pub(super) events: Shelf<EventKey, Bytes>,
+}
+
+/// A change that may concern a watch.
+pub(super) struct Offer {
+    pub(super) change: Use<Change>,
+    /// If it has been tested already, and is an event.
+    pub(super) event_type: Option<EventType>,
+    _place_in_queue: Option<OwnedSemaphorePermit>,
 }
 
 #[derive(Default)]
@@ -39,21 +60,40 @@ impl State {
 
 struct Subscriber {
     selection: Arc<Selection>,
-    queue: mpsc::Sender<Arc<Change>>,
+    effort: Effort,
+    queue: mpsc::Sender<Offer>,
+    /// A permit for each byte.
+    room: Arc<Semaphore>,
+}
+
+impl Subscriber {
+    /// `None` if it has fallen too far behind.
+    fn take(&self, change: &Arc<Shared<Change>>, event_type: Option<EventType>) -> Option<()> {
+        let place = Arc::clone(&self.room).try_acquire_many_owned(body_bytes(change).min(QUEUE_BYTES) as u32).ok()?;
+        let change = change.used_by(&self.selection.query.allowance).ok()?;
+        self.queue.try_send(Offer { change, event_type, _place_in_queue: Some(place) }).ok()
+    }
 }
 
 impl Hub {
     pub(crate) fn new(search: Arc<dyn Search>, store: Arc<dyn Store>) -> Self {
-        Self { search, store, state: Mutex::default() }
+        let (state, changes, events) = Default::default();
+        Self { search, store, state, reads: Semaphore::new(READS_AT_ONCE), changes, events }
     }
 
     /// The queue gets what may concern `selection` after the returned revision, and closes if it cannot.
-    pub(super) fn subscribe(&self, selection: Arc<Selection>) -> (Revision, mpsc::Receiver<Arc<Change>>) {
+    pub(super) fn subscribe(&self, selection: Arc<Selection>) -> (Revision, mpsc::Receiver<Offer>) {
         let (queue, changes) = mpsc::channel(QUEUE);
         let mut state = self.state.lock();
         self.skip_ahead_if_idle(&mut state);
-        state.subscribers_mut().push(Subscriber { selection, queue });
+        let (effort, room) = (selection.query.filter.effort(), Arc::new(Semaphore::new(QUEUE_BYTES)));
+        state.subscribers_mut().push(Subscriber { selection, effort, queue, room });
         (state.position, changes)
+    }
+
+    /// The hub has the selectors of the watches that have ended until then, and those are in their users' shares.
+    pub(super) fn forget_ended(&self) {
+        self.skip_ahead_if_idle(&mut self.state.lock());
     }
 
     pub(super) fn position(&self) -> Revision {
@@ -66,6 +106,33 @@ impl Hub {
         let mut changes = self.store.changes(after).await?;
         changes.truncate(changes.partition_point(|change| change.revision <= visible));
         Ok(changes)
+    }
+
+    /// For a watch that is behind: what may concern it among the next few changes, and the last of those, if any.
+    pub(super) async fn read_for(
+        &self,
+        selection: &Selection,
+        after: Revision,
+    ) -> Result<(Vec<Offer>, Option<Revision>), ApiError> {
+        let _reading = self.reads.acquire().await;
+        let (mut offers, mut through) = (Vec::new(), None);
+        for change in self.read(after).await? {
+            let revision = change.revision;
+            if selection.may_concern(&change) {
+                match self.share(change).used_by(&selection.query.allowance) {
+                    Ok(change) => offers.push(Offer { change, event_type: None, _place_in_queue: None }),
+                    Err(refusal) if offers.is_empty() => return Err(refusal.into()),
+                    Err(_) => break,
+                }
+            }
+            through = Some(revision);
+        }
+        Ok((offers, through))
+    }
+
+    fn share(&self, change: Change) -> Arc<Shared<Change>> {
+        let bytes = 2 * size_of::<Change>() + body_bytes(&change);
+        self.changes.get_or_make(change.revision, || (change, bytes))
     }
 
     pub(crate) async fn follow_log(&self) {
@@ -82,7 +149,7 @@ impl Hub {
                 Ok(changes) if changes.is_empty() => self.advance(visible),
                 Ok(changes) => {
                     for change in changes {
-                        self.offer(&Arc::new(change));
+                        self.offer(&self.share(change));
                         tokio::task::consume_budget().await;
                     }
                 }
@@ -110,16 +177,26 @@ impl Hub {
         state.position = state.position.max(to);
     }
 
-    fn offer(&self, change: &Arc<Change>) {
+    fn offer(&self, change: &Arc<Shared<Change>>) {
         let mut state = self.state.lock();
         if change.revision > state.position {
-            let sides = Sides::of(change);
+            let (sides, length, no_owners) = (Sides::of(change), body_bytes(change), Owners::default());
             let State { subscribers, routes, .. } = &mut *state;
             let routes = routes.get_or_insert_with(|| Routes::new(subscribers.iter().map(|each| &*each.selection)));
             let mut behind = routes.candidates(sides.iter());
+            let until = Instant::now() + TESTING_TIME;
             behind.retain(|index| {
-                let Subscriber { selection, queue } = &subscribers[*index];
-                selection.may_concern(&sides) && queue.try_send(Arc::clone(change)).is_err()
+                let subscriber @ Subscriber { selection, effort, .. } = &subscribers[*index];
+                if !selection.may_concern(change) {
+                    return false;
+                }
+                let is_quick = selection.query.filter.owner.is_none()
+                    && effort.of(length) <= QUICK_EFFORT
+                    && Instant::now() < until;
+                match is_quick.then(|| selection.event_type(&sides, &no_owners)) {
+                    Some(None) => false,
+                    verdict => subscriber.take(change, verdict.flatten()).is_none(),
+                }
             });
             behind.into_iter().rev().for_each(|index| _ = state.subscribers_mut().swap_remove(index));
             state.position = change.revision;

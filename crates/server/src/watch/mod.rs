@@ -7,6 +7,8 @@ mod hub;
 mod routes;
 mod selection;
 mod session;
+mod shared;
+mod turns;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -28,6 +30,7 @@ pub(crate) use selection::OtherTypes;
 use selection::Selection;
 use session::Session;
 pub(crate) use session::{BOOKMARK_EVERY, Beginning};
+pub(crate) use turns::Turns;
 
 /// kube-apiserver's range, which spreads out the reconnections.
 const DEFAULT_SECONDS: std::ops::Range<u64> = 1800..3600;
@@ -44,7 +47,7 @@ pub(crate) fn serve(
     let query = Arc::new(portolan_query::Query { page: Page::default(), ..options.query });
     let selection =
         Selection { scope: call.scope.clone(), query, cluster_selector: options.cluster_selector, other_types };
-    let session = Session::new(Arc::clone(api), call.share.clone(), selection, events, deadline);
+    let session = Session::new(Arc::clone(api), Turns::of(api, call), selection, events, deadline);
     tokio::spawn(session.run(beginning));
     Ok(reply)
 }
@@ -58,7 +61,7 @@ pub(crate) struct Opened {
 }
 
 pub(crate) fn open(
-    api: &Api,
+    api: &Arc<Api>,
     call: &Call,
     options: &SearchOptions,
     presenter: Presenter,
@@ -81,8 +84,9 @@ pub(crate) fn open(
         call.number("timeoutSeconds")?.filter(|seconds| *seconds > 0).unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS));
     let deadline = Instant::now() + Duration::from_secs(seconds).min(longest(api, call));
 
-    let (client, mut lines) = mpsc::channel(2);
-    let events = Events::new(presenter, client, api.limits.stalled_watch, call.flag("allowWatchBookmarks"));
+    let (client, mut lines) = mpsc::unbounded_channel();
+    let events =
+        Events::new(Arc::clone(api), call.allowance.clone(), presenter, client, call.flag("allowWatchBookmarks"));
     let reply = Reply::events(futures_util::stream::poll_fn(move |context| lines.poll_recv(context)).map(Ok).boxed());
     Ok((Opened { events, beginning, deadline }, reply))
 }

@@ -6,6 +6,11 @@ use portolan_query::{Field, Subject};
 
 use super::selection::Selection;
 
+/// Every key is read from every change, whoever may see it.
+const MOST_KEYS: usize = 32;
+/// For one watch.
+const MOST_VALUES: usize = 64;
+
 /// Something that a watch needs to have one of a few values.
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
@@ -25,7 +30,10 @@ impl Routes {
     pub(super) fn new<'a>(selections: impl Iterator<Item = &'a Selection>) -> Self {
         let mut routes = Self::default();
         for (index, selection) in selections.enumerate() {
-            let Some((key, values)) = key_of(selection) else {
+            let has_room = |key: &Key| routes.keyed.len() < MOST_KEYS || routes.keyed.contains_key(key);
+            let Some((key, values)) =
+                key_of(selection).filter(|(key, values)| values.len() <= MOST_VALUES && has_room(key))
+            else {
                 routes.others.push(index);
                 continue;
             };
@@ -64,11 +72,17 @@ fn key_of(selection: &Selection) -> Option<(Key, Vec<&String>)> {
     };
     let field = || {
         let ([target], None) = (&selection.query.targets[..], &selection.other_types) else { return None };
-        let (field, values) = filter.fields.iter().find_map(|each| Some((&each.field, each.required_values()?)))?;
+        let mut single = filter.fields.iter().filter(|each| has_one_value(&each.field));
+        let (field, values) = single.find_map(|each| Some((&each.field, each.required_values()?)))?;
         Some((Key::Field(field.clone(), target.api_version.as_deref().map(String::from)), values.iter().collect()))
     };
     let namespace = || Some((Key::Field(Field::Namespace, None), filter.namespaces.only.as_ref()?.iter().collect()));
     name().or_else(label).or_else(field).or_else(namespace)
+}
+
+fn has_one_value(field: &Field) -> bool {
+    let Field::Path(path) = field else { return true };
+    path.keys().is_some_and(|keys| keys.iter().all(Option::is_some))
 }
 
 /// `None` where only the evaluator can tell: the object may be converted first, or a missing field may have a default.

@@ -7,7 +7,6 @@ use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Reading, Scope
 
 /// The object before and after a change.
 pub(super) struct Sides<'a> {
-    partition: &'a Partition,
     before: Option<Subject<'a>>,
     after: Option<Subject<'a>>,
 }
@@ -20,11 +19,11 @@ impl<'a> Sides<'a> {
     pub(super) fn of(change: &'a Change) -> Self {
         let [before, after] = [&change.before, &change.after]
             .map(|side| side.as_ref().map(|object| Subject::new(&change.partition, object)));
-        Self { partition: &change.partition, before, after }
+        Self { before, after }
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum EventType {
     Added,
     Modified,
@@ -44,7 +43,7 @@ pub(super) struct Selection {
 }
 
 /// The controllers whose children an owner search selects.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Owners {
     pub(super) current: OwnerSet,
     /// Those that have gone too: the deletion of a child often follows its owner's.
@@ -52,6 +51,10 @@ pub(super) struct Owners {
     /// The levels of the chain above `current`, as they were at `first_read_at`.
     pub(super) above: Vec<OwnerSet>,
     pub(super) first_read_at: Revision,
+}
+
+pub(super) fn body_bytes(change: &Change) -> usize {
+    change.before.iter().chain(&change.after).map(|object| object.body().len()).sum()
 }
 
 /// Whether an object came, went or got another controller.
@@ -62,12 +65,17 @@ pub(super) fn changes_a_link(change: &Change) -> bool {
 }
 
 impl Selection {
-    /// A change to an object of any type can alter what an owner comes to.
-    pub(super) fn may_concern(&self, sides: &Sides<'_>) -> bool {
-        match self.query.filter.owner {
-            Some(_) => self.query.filter.clusters.contains(&sides.partition.cluster),
-            None => self.event_type(sides, &Owners::default()).is_some(),
-        }
+    /// As far as can be told without reading the object.
+    pub(super) fn may_concern(&self, change: &Change) -> bool {
+        let (filter, partition) = (&self.query.filter, &*change.partition);
+        let may_match = |object: &Object| {
+            self.scope.allows(partition, &object.key)
+                // A change to an object of any type can alter what an owner comes to.
+                && (filter.owner.is_some()
+                    || (filter.namespaces.contains(&object.key.namespace)
+                        && self.reading(partition, &object.api_version).is_some()))
+        };
+        filter.clusters.contains(&partition.cluster) && change.before.iter().chain(&change.after).any(may_match)
     }
 
     /// Whether the chain of owners may have been another one before `change`. Only the present chain can be read.

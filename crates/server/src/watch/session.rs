@@ -4,18 +4,20 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use portolan_model::{Change, ClusterName, Revision};
-use portolan_query::{Found, NameSet, Owner, OwnerRoot, OwnerSet, Query, Reading};
+use futures_util::TryStreamExt;
+use portolan_model::{ClusterName, Json, ObjectKey, Revision};
+use portolan_query::{Effort, Found, NameSet, Owner, OwnerRoot, OwnerSet, Query, Reading};
 use portolan_store::StoreError;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use super::events::{End, Events};
-use super::selection::{EventType, Owners, Selection, Sides, changes_a_link};
+use super::Turns;
+use super::events::{End, Events, SEND_AT_BYTES, SHARED_FROM_BYTES, State};
+use super::hub::Offer;
+use super::selection::{EventType, Owners, Selection, Sides, body_bytes, changes_a_link};
 use crate::Api;
+use crate::batches::batches;
 use crate::error::ApiError;
-use crate::fairness::Share;
 
 pub(crate) const BOOKMARK_EVERY: Duration = Duration::from_secs(60);
 const OBJECTS_IN_A_TURN: usize = 16;
@@ -34,25 +36,32 @@ pub(crate) enum Beginning {
 
 pub(super) struct Session {
     api: Arc<Api>,
-    share: Share,
+    turns: Turns,
     selection: Arc<Selection>,
+    effort: Effort,
     events: Events,
     deadline: Instant,
-    owners: Owners,
+    owners: Arc<Owners>,
     /// The client has been told of everything up to here.
     position: Revision,
 }
 
 impl Session {
-    pub(super) fn new(api: Arc<Api>, share: Share, selection: Selection, events: Events, deadline: Instant) -> Self {
+    pub(super) fn new(api: Arc<Api>, turns: Turns, selection: Selection, events: Events, deadline: Instant) -> Self {
         // Taken before the reply starts, so that a watch from now sees whatever its client does next.
-        let position = api.search.revision();
-        Self { api, share, selection: Arc::new(selection), events, deadline, owners: Owners::default(), position }
+        let (position, effort) = (api.search.revision(), selection.query.filter.effort());
+        Self { api, turns, selection: Arc::new(selection), effort, events, deadline, owners: Arc::default(), position }
     }
 
     pub(super) async fn run(mut self, beginning: Beginning) {
-        let outcome = self.stream(beginning).await.and_then(|()| self.check_clusters());
-        self.events.end(outcome, self.position).await;
+        let client = self.events.client.clone();
+        let outcome = tokio::select! {
+            outcome = self.stream(beginning) => outcome,
+            () = client.closed() => Err(End::ClientGone),
+        };
+        let outcome = outcome.and_then(|()| self.check_clusters());
+        self.events.end(outcome, self.position);
+        self.api.hub.forget_ended();
     }
 
     async fn stream(&mut self, beginning: Beginning) -> Result<(), End> {
@@ -74,7 +83,7 @@ impl Session {
                 }
             }
         }
-        self.owners = self.first_owners().await?;
+        self.owners = Arc::new(self.first_owners().await?);
         loop {
             while self.read_log().await? {
                 if self.is_over() {
@@ -104,38 +113,37 @@ impl Session {
     }
 
     fn is_over(&self) -> bool {
-        Instant::now() >= self.deadline || self.api.stopping.is_cancelled() || self.events.client.is_closed()
+        Instant::now() >= self.deadline || self.api.stopping.is_cancelled()
     }
 
     /// Returns whether there was anything to read.
     async fn read_log(&mut self) -> Result<bool, End> {
-        let changes: Vec<_> = self.api.hub.read(self.position).await?.into_iter().map(Arc::new).collect();
-        self.report(&changes).await?;
-        Ok(!changes.is_empty())
+        let (hub, selection, after) = (Arc::clone(&self.api.hub), Arc::clone(&self.selection), self.position);
+        let (mut offers, through) = self.turns.run(async move { hub.read_for(&selection, after).await }).await??;
+        self.report(&mut offers).await?;
+        self.position = through.unwrap_or(after);
+        Ok(through.is_some())
     }
 
     /// Returns when the watch is over, or when the hub has dropped it.
-    async fn follow(&mut self, mut queue: mpsc::Receiver<Arc<Change>>) -> Result<(), End> {
-        let (api, client) = (Arc::clone(&self.api), self.events.client.clone());
-        let deadline = self.deadline;
+    async fn follow(&mut self, mut queue: mpsc::Receiver<Offer>) -> Result<(), End> {
+        let (api, deadline) = (Arc::clone(&self.api), self.deadline);
         let mut over = std::pin::pin!(async {
             tokio::select! {
                 () = tokio::time::sleep_until(deadline) => {}
                 () = api.stopping.cancelled() => {}
-                () = client.closed() => {}
             }
         });
         let mut bookmarks = tokio::time::interval_at(Instant::now() + BOOKMARK_EVERY, BOOKMARK_EVERY);
         let mut cluster_checks = tokio::time::interval(CHECK_CLUSTERS_EVERY);
-        let mut changes = Vec::new();
+        let mut offers = Vec::new();
         loop {
             tokio::select! {
-                received = queue.recv_many(&mut changes, 64) => {
+                received = queue.recv_many(&mut offers, 64) => {
                     if received == 0 {
                         return Ok(());
                     }
-                    self.report(&changes).await?;
-                    changes.clear();
+                    self.report(&mut offers).await?;
                 }
                 _ = bookmarks.tick() => {
                     self.pass_unselected(&queue);
@@ -153,37 +161,56 @@ impl Session {
     }
 
     /// The hub's position is read first: if the queue is then empty and open, nothing up to there is owed.
-    fn pass_unselected(&mut self, queue: &mpsc::Receiver<Arc<Change>>) {
+    fn pass_unselected(&mut self, queue: &mpsc::Receiver<Offer>) {
         let offered = self.api.hub.position();
         if queue.is_empty() && !queue.is_closed() {
             self.position = self.position.max(offered);
         }
     }
 
-    async fn report(&mut self, changes: &[Arc<Change>]) -> Result<(), End> {
+    /// Takes them all.
+    async fn report(&mut self, offers: &mut Vec<Offer>) -> Result<(), End> {
         self.check_clusters()?;
-        if self.selection.query.filter.owner.is_some() && !changes.is_empty() {
-            self.follow_owners(changes).await?;
+        if self.selection.query.filter.owner.is_some() && !offers.is_empty() {
+            self.follow_owners(offers).await?;
         }
-        for change in changes {
-            if change.revision <= self.position {
-                continue;
+        for offer in offers.drain(..) {
+            let revision = offer.change.revision;
+            if revision > self.position {
+                self.write(offer).await?;
+                self.position = revision;
+                self.events.flush_chunks().await?;
+                tokio::task::consume_budget().await;
             }
-            let event_type = self.selection.event_type(&Sides::of(change), &self.owners);
-            // As in Kubernetes, an object that stops matching is given as it last matched.
-            let shown = if event_type == Some(EventType::Deleted) { &change.before } else { &change.after };
-            if let Some((event_type, object)) = event_type.zip(shown.as_ref()) {
-                let reading = self.selection.reading(&change.partition, &object.api_version);
-                let found = Found {
-                    partition: Arc::clone(&change.partition),
-                    revision: change.revision,
-                    body: reading.unwrap_or(Reading::AsStored).body(object.body().to_owned()),
-                };
-                self.events.object(event_type, found).await?;
-            }
-            self.position = change.revision;
         }
         self.events.flush().await
+    }
+
+    async fn write(&mut self, Offer { change, event_type, .. }: Offer) -> Result<(), End> {
+        let (event_type, change) = match event_type {
+            Some(known) => (Some(known), change),
+            None => {
+                let (selection, owners) = (Arc::clone(&self.selection), Arc::clone(&self.owners));
+                let effort = self.effort.of(body_bytes(&change));
+                self.turns.judge(effort, move || (selection.event_type(&Sides::of(&change), &owners), change)).await?
+            }
+        };
+        // As in Kubernetes, an object that stops matching is given as it last matched.
+        let is_replaced = event_type == Some(EventType::Deleted);
+        let shown = if is_replaced { &change.before } else { &change.after };
+        let Some((event_type, object)) = event_type.zip(shown.as_ref()) else { return Ok(()) };
+        let (partition, revision) = (Arc::clone(&change.partition), change.revision);
+        let reading = self.selection.reading(&partition, &object.api_version).unwrap_or(Reading::AsStored);
+        let body = || reading.body(object.body().to_owned());
+        if object.body().len() < SHARED_FROM_BYTES {
+            return Ok(self.events.small(event_type, Found { partition, revision, body: body() })?);
+        }
+        let api_version = match reading {
+            Reading::AsStored => object.api_version.to_string(),
+            Reading::Converted(converter) => converter.api_version().to_owned(),
+        };
+        let state = State { partition, key: object.key.clone(), api_version, revision, is_replaced };
+        Ok(self.events.large(event_type, revision, state, body)?)
     }
 
     /// Sends an event for each object that `query` finds, at `revision` or else the answer's, which it returns.
@@ -194,20 +221,28 @@ impl Session {
         revision: Option<Revision>,
     ) -> Result<Revision, End> {
         let (search, scope) = (Arc::clone(&self.api.search), self.selection.scope.clone());
-        let answer = self.share.run(async move { search.list(&scope, query).await }).await?;
+        let answer = self.turns.run(async move { search.list(&scope, query).await }).await??;
         self.check_clusters()?;
         let revision = revision.unwrap_or(answer.revision);
-        let mut batches = self.share.pace(answer.objects.chunks(OBJECTS_IN_A_TURN));
-        while let Some(batch) = batches.next().await {
+        let mut batches = self.turns.share.pace(batches(answer.objects, OBJECTS_IN_A_TURN, SEND_AT_BYTES));
+        while let Some(batch) = batches.try_next().await? {
+            // All are written before any waits for the client, so that only what is in the budget waits.
             for found in batch {
-                self.events.object(event_type, Found { revision, ..found? }).await?;
+                if found.body.len() < SHARED_FROM_BYTES {
+                    self.events.small(event_type, Found { revision, ..found })?;
+                } else {
+                    self.events.large(event_type, revision, state_of(&found), || found.body)?;
+                }
             }
+            self.events.flush_chunks().await?;
+            tokio::task::consume_budget().await;
         }
         Ok(revision)
     }
 
-    async fn resolve_owners(&self) -> Result<OwnerSet, End> {
-        Ok(self.api.search.owners(&self.selection.scope, Arc::clone(&self.selection.query)).await?)
+    async fn resolve_owners(&self, query: Arc<Query>) -> Result<OwnerSet, End> {
+        let (search, scope) = (Arc::clone(&self.api.search), self.selection.scope.clone());
+        Ok(self.turns.run(async move { search.owners(&scope, query).await }).await??)
     }
 
     async fn first_owners(&self) -> Result<Owners, End> {
@@ -216,15 +251,16 @@ impl Session {
         for seniority in 0..*seniority {
             let mut query = Query::clone(&self.selection.query);
             query.filter.owner = Some(Owner { root: root.clone(), seniority });
-            above.push(self.api.search.owners(&self.selection.scope, Arc::new(query)).await?);
+            above.push(self.resolve_owners(Arc::new(query)).await?);
         }
-        let current = self.resolve_owners().await?;
+        let current = self.resolve_owners(Arc::clone(&self.selection.query)).await?;
         Ok(Owners { ever: current.clone(), current, above, first_read_at: self.api.search.revision() })
     }
 
     /// When a controller joins or leaves the chain, its children start or stop matching with no change of their own.
-    async fn follow_owners(&mut self, changes: &[Arc<Change>]) -> Result<(), End> {
-        let mut replayed = changes.iter().filter(|change| change.revision <= self.owners.first_read_at);
+    async fn follow_owners(&mut self, offers: &[Offer]) -> Result<(), End> {
+        let mut replayed =
+            offers.iter().map(|offer| &offer.change).filter(|change| change.revision <= self.owners.first_read_at);
         if replayed
             .any(|change| change.revision > self.position && self.selection.moved_the_chain(change, &self.owners))
         {
@@ -232,15 +268,15 @@ impl Session {
                 format!("the owner's controllers have changed since resourceVersion {}; list again", self.position);
             return Err(ApiError::expired(message).into());
         }
-        if !changes.iter().any(|change| changes_a_link(change)) {
+        if !offers.iter().any(|offer| changes_a_link(&offer.change)) {
             return Ok(());
         }
-        let now = self.resolve_owners().await?;
-        let earlier = std::mem::replace(&mut self.owners.current, now.clone());
+        let now = self.resolve_owners(Arc::clone(&self.selection.query)).await?;
+        let earlier = std::mem::replace(&mut Arc::make_mut(&mut self.owners).current, now.clone());
         for (event_type, these, others) in [(EventType::Added, &now, &earlier), (EventType::Deleted, &earlier, &now)] {
             for (cluster, uids) in these {
                 for uid in uids.difference(others.get(cluster).unwrap_or(&BTreeSet::new())) {
-                    self.owners.ever.entry(cluster.clone()).or_default().insert(uid.clone());
+                    Arc::make_mut(&mut self.owners).ever.entry(cluster.clone()).or_default().insert(uid.clone());
                     self.announce(self.children_of(cluster, uid), event_type, Some(self.position)).await?;
                 }
             }
@@ -254,4 +290,11 @@ impl Session {
         query.filter.owner = Some(Owner { root: OwnerRoot::Uid(uid.into()), seniority: 0 });
         Arc::new(query)
     }
+}
+
+fn state_of(Found { partition, revision, body }: &Found) -> State {
+    let [api_version, metadata] = Json::new(body).pick(["apiVersion", "metadata"]);
+    let [namespace, name] = metadata.pick(["namespace", "name"]).map(|part| part.str_or_empty().into());
+    let (key, api_version) = (ObjectKey { namespace, name }, api_version.str_or_empty().into_owned());
+    State { partition: Arc::clone(partition), key, api_version, revision: *revision, is_replaced: false }
 }

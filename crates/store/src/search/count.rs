@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use portolan_model::Json;
-use portolan_query::{Counts, Field, Grouping, OwnerSet, Tally, Value};
+use portolan_query::{Counts, Field, Grouping, OwnerSet, Tab, Tally, Value};
 
 use super::dialect::{self, Scalar};
 use super::scan::{Entry, Scan, creation_values};
@@ -12,21 +12,21 @@ use super::sql::Sql;
 use super::{Outcome, Searching};
 use crate::database::Row;
 
-/// A server sends its rows all at once. With more groups than this, the objects are gone through instead.
-const MOST_GROUPS: usize = 50_000;
+/// A server sends its rows all at once. With more values than this in the groups, or with one as long as
+/// `CUT_AT`, the objects are gone through instead.
+const MOST_VALUES: usize = 100_000;
+const CUT_AT: usize = 512;
 
 impl Searching<'_, '_> {
     pub(super) fn count(&self, grouping: &Grouping) -> Outcome<Counts> {
         let owners = self.owners()?;
-        let (sources, mut tally) = (self.sources(&owners)?, Tally::new(grouping));
+        let (sources, mut tally) = (self.sources(&owners)?, Tally::new(grouping, &self.query.allowance));
         let fields: Vec<_> = grouping.fields().collect();
         for source in &sources {
-            self.tally(source, &owners, None, &fields, |values, copies| {
-                tally.add(&values.iter().map(Vec::as_slice).collect::<Vec<_>>(), copies)
-            })?;
+            self.tally(source, &owners, None, &fields, |values, copies| tally.add(&values, copies))?;
         }
-        let (total, groups) = tally.finish();
-        Ok(Counts { revision: self.revision, total, groups, left_out: self.left_out(&sources)? })
+        let (total, groups, reservation) = tally.finish();
+        Ok(Counts { revision: self.revision, total, groups, reservation, left_out: self.left_out(&sources)? })
     }
 
     /// Calls `add` with the values at `fields`, and how many matches have them, among the rows that meet `only`.
@@ -49,13 +49,18 @@ impl Searching<'_, '_> {
             let ordinals = Sql::list((2..columns.len() + 3).map(|ordinal| Sql::raw(ordinal.to_string())));
             let columns =
                 Sql::list([Sql::of("CASE WHEN {} THEN 1 ELSE 0 END", [doubt.clone()])].into_iter().chain(columns));
-            let select = format!("SELECT count(*), {{}} {{}} GROUP BY {{}} LIMIT {MOST_GROUPS}");
+            let most_groups = MOST_VALUES / fields.len().max(2);
+            let select = format!("SELECT count(*), {{}} {{}} GROUP BY {{}} LIMIT {most_groups}");
+            let (tab, mut is_cut) = (Tab::new(&self.query.allowance), false);
             let groups = self.rows(&Sql::of(&select, [columns, source.rows(only.clone()), ordinals]), |row| {
+                is_cut |= fields.iter().zip(2..).any(|(field, column)| may_be_cut(field, row, column));
                 let values = fields.iter().zip(2..).map(|(field, column)| values_from(field, row, column));
-                let values = if row.get(1)? { None } else { Some(values.collect::<Result<Vec<_>, _>>()?) };
-                Ok((values, row.get::<i64>(0)?.cast_unsigned()))
+                let values = if is_cut || row.get(1)? { None } else { Some(values.collect::<Result<Vec<_>, _>>()?) };
+                let size = |values: &Vec<Vec<Value>>| values.iter().map(|each| 32 + Value::size_of_all(each)).sum();
+                Ok((values.filter(|values| tab.add(size(values))), row.get::<i64>(0)?.cast_unsigned()))
             })?;
-            if groups.len() < MOST_GROUPS {
+            tab.check()?;
+            if groups.len() < most_groups && !is_cut {
                 let has_doubts = groups.iter().any(|(values, _)| values.is_none());
                 groups
                     .into_iter()
@@ -68,18 +73,27 @@ impl Searching<'_, '_> {
         }
         let needs_objects = !fields.iter().all(|field| Entry::knows(field));
         self.scan(Scan { only, needs_objects, ..Scan::all(source, owners) }, |entry, object| {
-            add(fields.iter().map(|field| entry.values(field, object)).collect(), 1).map(ControlFlow::Continue)
+            let (values, _reservation) =
+                self.query.allowance.values(fields.iter().map(|field| entry.values(field, object)))?;
+            add(values, 1).map(ControlFlow::Continue)
         })
     }
 
     fn column(&self, field: &Field) -> Option<Sql> {
         match field {
-            Field::Path(path) => Scalar::at(self.dialect, path).map(|scalar| scalar.json()),
+            Field::Path(path) => Scalar::at(self.dialect, path)
+                .map(|scalar| Sql::of(&format!("substr({{}}, 1, {CUT_AT})"), [scalar.json()])),
             Field::CreatedAt => Some(Sql::raw(dialect::creation_second(self.dialect))),
             // The others are spelled as their columns are.
             _ => Some(Sql::raw(format!("\"{field}\""))),
         }
     }
+}
+
+/// MySQL counts bytes, and so may cut within a character.
+fn may_be_cut(field: &Field, row: Row<'_>, column: usize) -> bool {
+    matches!(field, Field::Path(_))
+        && !row.get::<Option<&str>>(column).is_ok_and(|json| json.unwrap_or("").len() < CUT_AT)
 }
 
 fn values_from(field: &Field, row: Row<'_>, column: usize) -> crate::Result<Vec<Value>> {

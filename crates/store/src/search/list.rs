@@ -4,14 +4,14 @@ use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use portolan_query::{Order, OtherVersion, Page, Position, Start};
+use portolan_query::{Held, Order, OtherVersion, Page, Position, Refusal, Reservation, Start};
 
 use super::scan::{Entry, MOST_KEYS_AT_ONCE, Scan};
 use super::walk::Walk;
 use super::{Outcome, Searching};
 
 pub(super) struct Picked {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Held<Entry>,
     /// The last entry's place, when more matches follow it.
     pub(super) more_after: Option<Position>,
     pub(super) remaining: Option<i64>,
@@ -40,7 +40,8 @@ impl Searching<'_, '_> {
         };
         // One more than the page, to learn whether more follow.
         let keep = (offset - skip).saturating_add(now).saturating_add(1);
-        let (mut ranking, mut matches) = (Ranking { order, keep, ranked: Vec::new() }, 0_usize);
+        let (mut ranking, mut matches) =
+            (Ranking { order, keep, ranked: Vec::new(), reservation: self.query.allowance.empty() }, 0_usize);
         let needs_objects = !order.keys().iter().all(|key| Entry::knows(&key.field));
         for source in &sources {
             let resource = [source.target.resource.group(), source.target.resource.resource()];
@@ -56,7 +57,7 @@ impl Searching<'_, '_> {
                 let position = entry.position(order, object);
                 if after.is_none_or(|after| order.compare(position.borrowed(), after.borrowed()).is_gt()) {
                     found += 1;
-                    ranking.offer(position, entry);
+                    ranking.offer(position, entry)?;
                 }
                 Ok(if found == wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
             })?;
@@ -75,9 +76,12 @@ impl Searching<'_, '_> {
         let has_more = ranked.len() > now;
         ranked.truncate(now);
         let passed = i64::try_from(offset + limit.min(matches.saturating_sub(offset))).unwrap_or(i64::MAX);
+        let more_after = ranked.last().filter(|_| has_more).map(|(position, _)| position.clone());
+        let mut entries: Vec<_> = ranked.into_iter().map(|(_, entry)| entry).collect();
+        entries.shrink_to_fit();
         Ok(Picked {
-            more_after: ranked.last().filter(|_| has_more).map(|(position, _)| position.clone()),
-            entries: ranked.into_iter().map(|(_, entry)| entry).collect(),
+            more_after,
+            entries: self.query.allowance.hold(entries, |entry| entry.key.name.len())?,
             remaining: page.count_remaining.then(|| matches as i64 - passed),
             left_out: self.left_out(&sources)?,
         })
@@ -89,15 +93,22 @@ struct Ranking<'a> {
     order: &'a Order,
     keep: usize,
     ranked: Vec<(Position, Entry)>,
+    reservation: Reservation,
 }
 
 impl Ranking<'_> {
-    fn offer(&mut self, position: Position, entry: Entry) {
-        self.ranked.push((position, entry));
+    fn offer(&mut self, position: Position, entry: Entry) -> Result<(), Refusal> {
+        // With the room that sorting needs. The entry has another copy of the position's texts.
+        let size = |each: &(Position, Entry)| 2 * size_of_val(each) + each.0.heap_bytes() + each.1.key.name.len();
+        let offered = (position, entry);
+        self.reservation.grow(size(&offered))?;
+        self.ranked.push(offered);
         if self.ranked.len() / 2 > self.keep {
             self.ranked.select_nth_unstable_by(self.keep, comparison(self.order));
             self.ranked.truncate(self.keep);
+            self.reservation.shrink_to(self.ranked.iter().map(size).sum());
         }
+        Ok(())
     }
 
     fn finish(mut self) -> Vec<(Position, Entry)> {

@@ -3,6 +3,7 @@
 //! A search narrows each type's rows as far as the database can exactly (`narrow`, in the words of `dialect`), goes
 //! through their keys (`scan`), and reads a body only to give it or to ask the evaluator about it.
 
+mod bodies;
 mod count;
 mod dialect;
 mod explain;
@@ -23,7 +24,9 @@ use async_trait::async_trait;
 use compact_str::CompactString;
 use parking_lot::Mutex;
 use portolan_model::{ClusterName, Commit, GroupResource, Revision};
-use portolan_query::{Answer, Counts, Grouping, OwnerRoot, OwnerSet, Query, Scope, Search, SearchError};
+use portolan_query::{
+    Answer, Counts, Grouping, OwnerRoot, OwnerSet, Query, Refusal, Scope, Search, SearchError, Turns,
+};
 use portolan_scheme::{Catalog, DeclaredTypes};
 use tokio::sync::{Semaphore, watch};
 
@@ -46,13 +49,13 @@ struct Engine {
     /// One fewer than the readers, so that slow searches cannot keep watches from the log.
     turns: Arc<Semaphore>,
     /// One fewer again, so that users' searches cannot hold up an administrator's, or the reading of roles.
-    scoped_turns: Arc<Semaphore>,
+    scoped_turns: Turns,
 }
 
 impl SqlSearch {
     pub(crate) fn new(pool: Arc<Pool>) -> Self {
-        let [turns, scoped_turns] =
-            [1, 2].map(|kept| Arc::new(Semaphore::new(pool.readers().saturating_sub(kept).max(1))));
+        let turns = Arc::new(Semaphore::new(pool.readers().saturating_sub(1).max(1)));
+        let scoped_turns = Turns::new(pool.readers().saturating_sub(2));
         Self(Arc::new(Engine {
             pool,
             types: Mutex::default(),
@@ -77,7 +80,7 @@ impl SqlSearch {
         search: impl FnOnce(&mut Searching<'_, '_>) -> Outcome<T> + Send + 'static,
     ) -> Outcome<T> {
         let scoped_turn =
-            if scope.allows_all() { None } else { Some(Arc::clone(&self.0.scoped_turns).acquire_owned().await) };
+            if scope.allows_all() { None } else { Some(self.0.scoped_turns.take(&query.allowance).await) };
         let turn = (scoped_turn, Arc::clone(&self.0.turns).acquire_owned().await);
         // Read first: a watch from here may repeat a change that the page already shows, but cannot miss one.
         let (revision, engine, scope) = (self.revision(), Arc::clone(&self.0), scope.clone());
@@ -165,8 +168,8 @@ struct Searching<'a, 't> {
 
 impl Searching<'_, '_> {
     fn rows<T>(&self, statement: &Sql, read: impl FnMut(Row<'_>) -> crate::Result<T>) -> Outcome<Vec<T>> {
-        if self.caller.strong_count() == 0 {
-            return Err(SearchError::Failed("it was cancelled".into()));
+        if self.caller.strong_count() == 0 || self.query.allowance.is_stopped() {
+            return Err(Refusal::Stopped.into());
         }
         let rows =
             self.tables.database.all(&statement.numbered(), statement.values(), read).map_err(StoreError::in_search)?;
@@ -187,12 +190,14 @@ mod tests {
         let url = format!("sqlite://{}", folder.path().join("store.db").display());
         let (_store, engine) = crate::open_with_search(&url).await.unwrap();
         let (door, mut searches) = (Arc::new(Semaphore::new(0)), tokio::task::JoinSet::new());
-        for _ in 0..20 {
+        let budget = portolan_query::Budget::new(1 << 20);
+        for user in 0..20 {
+            let query = Arc::new(Query { allowance: budget.allowance(&user.to_string()), ..Query::default() });
             let (engine, door, runtime) = (engine.clone(), Arc::clone(&door), tokio::runtime::Handle::current());
             let wait = move |_: &mut Searching<'_, '_>| Ok(runtime.block_on(door.acquire()).is_err());
-            searches.spawn(async move { engine.run(&Scope::Nothing, Arc::default(), wait).await });
+            searches.spawn(async move { engine.run(&Scope::Nothing, query, wait).await });
         }
-        while engine.0.scoped_turns.available_permits() > 0 && engine.0.turns.available_permits() > 0 {
+        while engine.0.turns.available_permits() > 1 {
             tokio::task::yield_now().await;
         }
         let passing = engine.run(&Scope::Everything, Arc::default(), |_| Ok(()));

@@ -72,8 +72,7 @@ impl Searching<'_, '_> {
                 continue;
             }
             let is_cut = uids.iter().any(|uid: &CompactString| may_be_cut(uid));
-            let object =
-                self.bodies(is_cut.then_some(id).into_iter())?.remove(&id).map(|(_, body)| Object::from_stored(body));
+            let object = if is_cut { self.body(id)? } else { None }.map(|(_, body)| Object::from_stored(body));
             let [uid, owner_uid] = object.map_or(uids, |object| [object.uid, object.owner_uid]);
             if !uid.is_empty() && select(&partition, &key, &owner_uid) {
                 owners.entry(partition.cluster).or_default().insert(uid);

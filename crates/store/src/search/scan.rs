@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
-use foldhash::HashMap;
 use portolan_model::{Json, Object, ObjectKey, Partition, Revision};
 use portolan_query::{Field, Order, OwnerSet, Position, Reading, Subject, Value};
 
+use super::bodies::BODIES_AT_ONCE;
 use super::source::Source;
 use super::sql::Sql;
 use super::walk::Walk;
@@ -15,9 +15,7 @@ use super::{Outcome, Searching, dialect};
 use crate::database::Row;
 use crate::error::damaged;
 use crate::sql::partitions::object_key_from;
-use crate::sql::resources::{body_column, read_body};
 
-pub(super) const BODIES_AT_ONCE: usize = 128;
 pub(super) const MOST_KEYS_AT_ONCE: usize = 10_000;
 /// What `created_at` holds for an object with no creation time.
 const NO_TIME: i64 = -62_135_596_800;
@@ -132,11 +130,11 @@ impl Searching<'_, '_> {
             while entries.peek().is_some() {
                 let some: Vec<_> = entries.by_ref().take(BODIES_AT_ONCE).collect();
                 let mut bodies = self.bodies(some.iter().filter(|entry| entry.is_doubtful).map(|entry| entry.id))?;
-                self.note(|explanation| explanation.objects_evaluated += bodies.len());
+                let doubtful = || some.iter().filter(|entry| entry.is_doubtful).count();
+                self.note(|explanation| explanation.objects_evaluated += doubtful());
                 for entry in some {
-                    let object = bodies
-                        .remove(&entry.id)
-                        .map(|(_, body)| Object::from_stored(self.as_read(&entry.partition, body)));
+                    let stored = if entry.is_doubtful { bodies.take(self, entry.id)? } else { None };
+                    let object = stored.map(|(_, body)| Object::from_stored(self.as_read(&entry.partition, body)));
                     let matches = |object| self.query.filter.matches(&Subject::new(&entry.partition, object), owners);
                     if object.as_ref().is_none_or(matches) && matched(entry, object.as_ref())?.is_break() {
                         return Ok(());
@@ -150,21 +148,6 @@ impl Searching<'_, '_> {
             );
             (batch, skip) = ((4 * batch).min(MOST_KEYS_AT_ONCE), 0);
         }
-    }
-
-    /// The revision and the stored body of each of these rows that exists.
-    pub(super) fn bodies(&self, ids: impl Iterator<Item = i64>) -> Outcome<HashMap<i64, (Revision, String)>> {
-        let mut ids: Vec<_> = ids.collect();
-        let Some(&last) = ids.last() else { return Ok(HashMap::default()) };
-        // So that few statements are prepared.
-        ids.resize(ids.len().next_power_of_two(), last);
-        let select = format!("SELECT id, revision, {} FROM resources WHERE id IN ({{}})", body_column(self.dialect));
-        let statement = Sql::of(&select, [Sql::list(ids.into_iter().map(Sql::number))]);
-        let read = |row: Row<'_>| {
-            let id = row.get(0)?;
-            Ok((id, (row.get(1)?, self.tables.text_of(id, read_body(self.dialect, row.from(2))?)?)))
-        };
-        Ok(self.rows(&statement, read)?.into_iter().collect())
     }
 
     /// In the version that the query asks for.

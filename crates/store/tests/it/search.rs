@@ -181,6 +181,27 @@ fn what_databases_read_in_their_own_ways_is_found_as_the_evaluator_finds_it() {
 }
 
 #[test]
+fn large_bodies_and_long_values_among_small_ones_are_all_read_whole() {
+    on_each_back_end(async |place| {
+        let (maps, mut rig) = (Kind::new("east", "ConfigMap"), Rig::at(&place).await);
+        let mut random = fastrand::Rng::with_seed(1);
+        let put = |number: usize| {
+            let value = match number % 10 {
+                0 => (0..100_000).map(|_| random.alphanumeric()).collect(),
+                1 => "x".repeat(700_000),
+                2 => format!("{}{number}", "é".repeat(600)),
+                _ => "small".to_owned(),
+            };
+            maps.put_object(&json!({"metadata": {"name": format!("{number:02}")}, "data": {"value": value}}))
+        };
+        rig.write(maps.declare().into_iter().chain((0..40).map(put))).await;
+        for (text, found) in [("", 40), ("fieldSelector=data.value=~^(é|xx{9})", 8)] {
+            assert_eq!(rig.check(&Scope::Everything, text, config_maps(), "by=data.value").await.len(), found);
+        }
+    });
+}
+
+#[test]
 fn a_long_list_is_whole_and_gives_objects_as_they_were_when_they_matched() {
     on_each_back_end(async |place| {
         let (maps, mut rig) = (Kind::new("east", "ConfigMap"), Rig::at(&place).await);

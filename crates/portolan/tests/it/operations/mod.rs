@@ -5,6 +5,8 @@ mod connections;
 mod cors;
 mod fairness;
 mod faults;
+#[cfg(target_os = "linux")]
+mod load;
 mod metrics;
 mod parity;
 

@@ -64,7 +64,7 @@ fn check_collection_selectors(admission: &Admission<'_>, object: &Value) -> Resu
     {
         return Ok(());
     }
-    match Definition::parse(object, admission.api.limits.search) {
+    match Definition::parse(object, admission.api.limits.search, &admission.call.allowance)? {
         Ok(_) => Ok(()),
         Err(causes) => Err(admission.endpoint.invalid(text(object, "name"), &causes)),
     }

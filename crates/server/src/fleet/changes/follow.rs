@@ -13,11 +13,10 @@ use tokio::time::Instant;
 use super::{add_owners, document, gaps};
 use crate::Api;
 use crate::error::ApiError;
-use crate::fairness::Share;
 use crate::reply::{Layout, Presenter, Reply};
 use crate::request::Call;
 use crate::route::QUERY_API_VERSION;
-use crate::watch::{self, BOOKMARK_EVERY, Beginning, End, Events, Opened};
+use crate::watch::{self, BOOKMARK_EVERY, Beginning, End, Events, Opened, Turns};
 
 /// People read a timeline, so changes may gather for this long and share one read of the log.
 const GATHER: Duration = Duration::from_millis(100);
@@ -48,11 +47,11 @@ pub(super) fn serve(
     let gaps_since = call.parameters.get("gapsSince").map_or(Some(Timestamp::now()), parse_time);
     let gaps_since = gaps_since.ok_or_else(|| ApiError::bad_request("gapsSince: give a time in RFC 3339"))?;
     let SearchOptions { cluster_selector, only_metadata, .. } = options;
-    let (api, timeline) = (Arc::clone(api), Arc::new(timeline));
+    let (turns, api, timeline) = (Turns::of(api, call), Arc::clone(api), Arc::new(timeline));
     tokio::spawn(
         Following {
             api,
-            share: call.share.clone(),
+            turns,
             timeline,
             cluster_selector,
             only_metadata,
@@ -70,7 +69,7 @@ pub(super) fn serve(
 
 struct Following {
     api: Arc<Api>,
-    share: Share,
+    turns: Turns,
     timeline: Arc<Timeline>,
     cluster_selector: Option<ClusterSelector>,
     only_metadata: bool,
@@ -92,7 +91,7 @@ impl Following {
             () = api.stopping.cancelled() => Err(End::ClientGone),
             () = client.closed() => Err(End::ClientGone),
         };
-        self.events.end(outcome, self.position).await;
+        self.events.end(outcome, self.position);
     }
 
     async fn stream(&mut self) -> Result<(), End> {
@@ -125,10 +124,10 @@ impl Following {
             let (timeline, store) = (Arc::clone(&self.timeline), Arc::clone(&self.api.store));
             let entries;
             (entries, cursor) =
-                self.share.run(async move { (timeline.read(&*store, &mut cursor).await, cursor) }).await;
+                self.turns.run(async move { (timeline.read(&*store, &mut cursor).await, cursor) }).await?;
             for entry in entries? {
                 if self.since.is_none_or(|since| entry.time >= since) {
-                    self.events.added(&document::change(&entry, self.only_metadata));
+                    self.events.added(&document::change(&entry, self.only_metadata))?;
                 }
             }
             self.position = Revision(cursor.revisions.start.0 - 1);
@@ -146,7 +145,7 @@ impl Following {
                     == (&gap.cluster, &gap.resources, gap.from, gap.until)
             };
             if !self.gaps.iter().any(is_same) {
-                self.events.added(&gaps::document(gap, self.position).to_string());
+                self.events.added(&gaps::document(gap, self.position).to_string())?;
             }
         }
         self.gaps = found;

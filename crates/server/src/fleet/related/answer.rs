@@ -1,7 +1,10 @@
 //! The parts that answers about related objects are made of, as JSON has them.
 
+use std::io;
+
 use portolan_graph::{ObjectRef, Sought, Unresolved, UnresolvedState};
 use portolan_model::ResourceType;
+use portolan_query::Tab;
 use serde::Serialize;
 
 use crate::error::ApiError;
@@ -67,6 +70,21 @@ impl<'a, Source> Reference<'a, Source> {
 /// In the order of [`UnresolvedState`].
 pub(super) const STATES: [&str; 3] = ["Broken", "Optional", "NotSynced"];
 
-pub(super) fn to_json(value: &impl Serialize) -> Result<String, ApiError> {
-    serde_json::to_string(value).map_err(|error| ApiError::internal(error.to_string()))
+/// The text goes on the tab as it is written.
+pub(super) fn to_json(value: &impl Serialize, tab: &Tab) -> Result<String, ApiError> {
+    struct Text<'a>(Vec<u8>, &'a Tab);
+    impl io::Write for Text<'_> {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            if self.1.add(bytes.len()) { self.0.write(bytes) } else { Err(io::ErrorKind::OutOfMemory.into()) }
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut text = Text(Vec::new(), tab);
+    let written = serde_json::to_writer(&mut text, value);
+    tab.check()?;
+    written.map_err(|error| ApiError::internal(error.to_string()))?;
+    String::from_utf8(text.0).map_err(|error| ApiError::internal(error.to_string()))
 }

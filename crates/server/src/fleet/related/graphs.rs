@@ -7,20 +7,19 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use portolan_graph::{ClusterGraph, Descriptors};
 use portolan_model::{Change, ClusterName, ResourceType, Revision};
-use portolan_query::Search;
+use portolan_query::{Allowance, Reservation, Search};
 use portolan_scheme::Catalog;
-use portolan_store::StoreError;
-use tokio::runtime::Handle;
 use tokio::sync::{Mutex as AsyncMutex, OwnedRwLockReadGuard, RwLock};
 use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 use tracing::debug;
 
 use crate::error::ApiError;
+use crate::fairness::on_own_thread;
 use crate::watch::Hub;
 
 const KEPT_UNUSED: Duration = Duration::from_mins(30);
 const LOOK_FOR_UNUSED_EVERY: Duration = Duration::from_mins(1);
+const LONG_WALK: Duration = Duration::from_secs(2);
 
 pub(crate) struct Graphs {
     search: Arc<dyn Search>,
@@ -92,9 +91,11 @@ impl Graphs {
         }
         let (graphs, descriptors, cluster) = (Arc::clone(self), Arc::clone(descriptors), cluster.clone());
         // This goes on if the client leaves, or a cluster that takes longer than one request would never have a graph.
-        on_its_own_thread(async move {
+        let building = tokio::spawn(on_own_thread(async move {
             let (_building, started) = (building, Instant::now());
-            let (graph, revision) = ClusterGraph::load(Arc::clone(&descriptors), &cluster, &*graphs.search).await?;
+            let (graph, revision) =
+                ClusterGraph::load(Arc::clone(&descriptors), &cluster, &*graphs.search, &mut Reservation::default())
+                    .await?;
             debug!(%cluster, "built the graph in {:.1?}", started.elapsed());
             let types = catalog.types(Some(&cluster)).into_iter().cloned().collect();
             let (catalog, position) = (Mutex::new(catalog), Mutex::new(revision));
@@ -103,8 +104,8 @@ impl Graphs {
                 entry.kept = Some(Arc::clone(&kept));
             }
             Ok(kept)
-        })
-        .await
+        }));
+        building.await.map_err(|_| super::failed())?
     }
 
     fn kept(&self, cluster: &ClusterName) -> Option<Arc<Kept>> {
@@ -122,7 +123,7 @@ impl Graphs {
     }
 
     /// May be dropped at any point: a change that is applied again leads to the same graph in the end.
-    async fn catch_up(&self, kept: &Arc<Kept>, wanted: Revision) -> Result<(), StoreError> {
+    async fn catch_up(&self, kept: &Arc<Kept>, wanted: Revision) -> Result<(), ApiError> {
         while kept.position() < wanted {
             let _reading = self.reading.lock().await;
             let after = kept.position();
@@ -133,7 +134,12 @@ impl Graphs {
             let reached = changes.last().map_or(wanted, |last| last.revision);
             let others = self.all_kept().into_iter().filter(|other| other.cluster != kept.cluster);
             for each in others.chain([Arc::clone(kept)]).filter(|each| (after..reached).contains(&each.position())) {
-                each.apply(&changes, reached).await;
+                if !each.apply(&changes, reached).await {
+                    self.discard(&each);
+                    if Arc::ptr_eq(&each, kept) {
+                        return Err(ApiError::unavailable("the cluster's graph is busy; try again in a moment"));
+                    }
+                }
             }
         }
         Ok(())
@@ -167,14 +173,15 @@ impl Kept {
         Arc::ptr_eq(&known, catalog) && Arc::ptr_eq(&self.descriptors, descriptors)
     }
 
-    async fn apply(&self, changes: &[Change], reached: Revision) {
+    /// False if a long walk is in the way. Every other question would wait for it too, so it is left with this graph.
+    async fn apply(&self, changes: &[Change], reached: Revision) -> bool {
         let position = self.position();
         let is_due = |change: &&Change| {
             let partition = &change.partition;
             change.revision > position && partition.cluster == self.cluster && partition.extra_version.is_none()
         };
         if changes.iter().any(|change| is_due(&change)) {
-            let mut graph = self.graph.write().await;
+            let Ok(mut graph) = tokio::time::timeout(LONG_WALK, self.graph.write()).await else { return false };
             for Change { partition, before, after, .. } in changes.iter().filter(is_due) {
                 match (after, before) {
                     (Some(object), _) => graph.insert(&partition.resource, object),
@@ -185,6 +192,7 @@ impl Kept {
             }
         }
         *self.position.lock() = reached;
+        true
     }
 }
 
@@ -193,19 +201,12 @@ pub(super) async fn temporary(
     descriptors: Arc<Descriptors>,
     cluster: &ClusterName,
     search: Arc<dyn Search>,
-) -> Result<OwnedRwLockReadGuard<ClusterGraph>, ApiError> {
-    let (cluster, left) = (cluster.clone(), CancellationToken::new());
-    let _leaving = left.clone().drop_guard();
-    let (graph, _) = on_its_own_thread(async move {
-        let loading = ClusterGraph::load(descriptors, &cluster, &*search);
-        Ok(left.run_until_cancelled(loading).await.ok_or_else(super::failed)??)
+    allowance: &Allowance,
+) -> Result<(OwnedRwLockReadGuard<ClusterGraph>, Reservation), ApiError> {
+    let (cluster, mut reservation) = (cluster.clone(), allowance.empty());
+    on_own_thread(async move {
+        let (graph, _) = ClusterGraph::load(descriptors, &cluster, &*search, &mut reservation).await?;
+        Ok((Arc::new(RwLock::new(graph)).read_owned().await, reservation))
     })
-    .await?;
-    Ok(Arc::new(RwLock::new(graph)).read_owned().await)
-}
-
-async fn on_its_own_thread<T: Send + 'static>(
-    work: impl Future<Output = Result<T, ApiError>> + Send + 'static,
-) -> Result<T, ApiError> {
-    tokio::task::spawn_blocking(move || Handle::current().block_on(work)).await.map_err(|_| super::failed())?
+    .await
 }

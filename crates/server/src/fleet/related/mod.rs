@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 use portolan_graph::{Limits, View};
 use portolan_model::{ClusterName, Revision};
+use portolan_query::{Reservation, Tab};
 
 use crate::Api;
 use crate::error::ApiError;
@@ -33,6 +34,8 @@ struct Sight<'a> {
     view: View<'a>,
     revision: Revision,
     certainty: &'a Certainty,
+    /// The view's, and also for what is made of its answers.
+    tab: &'a Tab,
 }
 
 /// Runs `question` off the async threads, as a walk may cover a whole cluster.
@@ -45,14 +48,19 @@ async fn ask<T: Send + 'static>(
     // Read first, so that the graph has every object of a type that this calls synced.
     let certainty = Certainty::of(&api.status, cluster);
     let (descriptors, revision) = (api.descriptors.get(), call.search.revision());
-    let graph = match call.past {
-        Some(_) => graphs::temporary(descriptors, cluster, Arc::clone(&call.search)).await?,
-        None => api.graphs.current(descriptors, cluster).await?,
+    let (graph, reservation) = match call.past {
+        Some(_) => graphs::temporary(descriptors, cluster, Arc::clone(&call.search), &call.allowance).await?,
+        None => (api.graphs.current(descriptors, cluster).await?, Reservation::default()),
     };
-    let objects = api.limits.max_related_objects;
+    let (objects, tab) = (api.limits.max_related_objects, Tab::new(&call.allowance));
     let (scope, limits) = (call.scope.clone(), Limits { objects, fan_out: objects.div_ceil(10) });
-    let work = move || question(Sight { view: graph.view(&scope, limits), revision, certainty: &certainty });
-    tokio::task::spawn_blocking(work).await.map_err(|_| failed())
+    let work = move || {
+        let _reservation = reservation;
+        let answer =
+            question(Sight { view: graph.view(&scope, limits, &tab), revision, certainty: &certainty, tab: &tab });
+        tab.check().map(|()| answer)
+    };
+    Ok(tokio::task::spawn_blocking(work).await.map_err(|_| failed())??)
 }
 
 fn failed() -> ApiError {

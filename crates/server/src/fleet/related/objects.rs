@@ -47,7 +47,8 @@ pub(crate) async fn related_objects(api: &Api, call: &Call) -> Result<Reply, Api
             Question::Impact => ("Impact", sight.view.impact(resource, key)),
         };
         let related = related.ok_or_else(|| source.not_found())?;
-        to_json(&Document::new(&source.cluster, relation, &related, &sight)).map(|json| (json, related.is_cut))
+        to_json(&Document::new(&source.cluster, relation, &related, &sight), sight.tab)
+            .map(|json| (json, related.is_cut))
     };
     let (document, is_cut) = super::ask(api, call, &cluster, answer).await??;
     is_cut.then(|| super::warn_of_cut(api, call));

@@ -24,6 +24,9 @@ use crate::fleet::searching;
 use crate::reply::{Reply, with_member};
 use crate::request::Call;
 
+/// What one connection takes as a tree of JSON values, and then as text.
+const CONNECTION_BYTES: usize = 3 << 10;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Published {
     ResourceGraph,
@@ -146,6 +149,8 @@ async fn graph(api: &Api, call: &Call, cluster: Option<&str>, request: GraphRequ
     let cluster = source.cluster.clone();
     let answer = move |sight: Sight<'_>| {
         let related = sight.view.resource_graph(&source.resource, &source.key).ok_or_else(|| source.not_found())?;
+        sight.tab.add(related.edges.len() * CONNECTION_BYTES);
+        sight.tab.check()?;
         Ok::<_, ApiError>((graph_response(&related).to_string(), related.is_cut))
     };
     let (response, is_cut) = super::ask(api, call, &cluster, answer).await??;

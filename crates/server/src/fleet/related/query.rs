@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use futures_util::TryStreamExt;
 use jiff::Timestamp;
 use portolan_model::{Json, LabelSelector, ObjectKey, ResourceType};
 use portolan_query::{Found, Page, parse_label_selector};
@@ -82,7 +81,7 @@ pub(super) async fn answer(
             let mut options = search(api, call, cluster, in_its_version(&source_type), &object, labels)?;
             let most = api.limits.max_related_objects;
             options.query.page = Page { limit: NonZeroUsize::new(most + 1), ..Page::default() };
-            let mut found: Vec<_> = searching::run(call, &options).await?.1.try_collect().await?;
+            let mut found = source::collect(call, searching::run(call, &options).await?.1).await?;
             (found.len() > most).then(|| super::warn_of_cut(api, call));
             found.truncate(most);
             Ok(print(&found, &source_type))

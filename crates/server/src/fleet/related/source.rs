@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use futures_util::TryStreamExt;
+use futures_util::{Stream, TryStreamExt};
 use portolan_model::{ClusterName, GroupResource, Json, ObjectKey, ResourceType};
-use portolan_query::{Filter, Found, NameSet, Page, PathScope, Query, SearchOptions, Target};
+use portolan_query::{Filter, Found, NameSet, Page, PathScope, Query, SearchError, SearchOptions, Target};
 
 use crate::Api;
 use crate::error::ApiError;
@@ -53,7 +53,7 @@ pub(super) fn warn_of_gaps(api: &Api, call: &Call, clusters: &NameSet) {
 
 pub(super) async fn find_one(call: &Call, mut options: SearchOptions) -> Result<Found, ApiError> {
     options.query.page = Page { limit: NonZeroUsize::new(MOST_NAMED + 1), ..Page::default() };
-    let mut found: Vec<_> = searching::run(call, &options).await?.1.try_collect().await?;
+    let mut found = collect(call, searching::run(call, &options).await?.1).await?;
     if found.len() > 1 {
         let describe = |Source { cluster, resource, key }| format!("{resource} {key} in {cluster}");
         let named: Vec<_> = found.iter().take(MOST_NAMED).map(Source::of).map(describe).collect();
@@ -98,9 +98,24 @@ pub(super) async fn load(
         names: NameSet::only(keys.iter().map(|key| key.name.as_str())),
         ..Filter::default()
     };
-    let query = Query { targets: vec![in_its_version(of_type)], filter, ..Query::default() };
+    let query =
+        Query { targets: vec![in_its_version(of_type)], filter, allowance: call.allowance.clone(), ..Query::default() };
     let objects = call.search.list(&call.scope, Arc::new(query)).await?.objects;
-    Ok(objects.try_filter(|found| std::future::ready(keys.contains(&Source::of(found).key))).try_collect().await?)
+    collect(call, objects.try_filter(|found| std::future::ready(keys.contains(&Source::of(found).key)))).await
+}
+
+/// For an answer that is made whole, from copies of them.
+pub(super) async fn collect(
+    call: &Call,
+    mut objects: impl Stream<Item = Result<Found, SearchError>> + Unpin,
+) -> Result<Vec<Found>, ApiError> {
+    let mut all = Vec::new();
+    while let Some(found) = objects.try_next().await? {
+        call.hold(3 * found.heap_bytes())?;
+        all.push(found);
+        tokio::task::consume_budget().await;
+    }
+    Ok(all)
 }
 
 pub(super) fn in_its_version(resource_type: &ResourceType) -> Target {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use futures_util::TryStreamExt;
 use portolan_graph::ObjectRef;
 use portolan_model::{ClusterName, GroupResource, ObjectKey};
-use portolan_query::{Field, Filter, Grouping, NameSet, Page, PathScope, Query, Start};
+use portolan_query::{Field, Filter, Grouping, NameSet, Page, PathScope, Query, Reservation, Start};
 use serde_json::json;
 
 use super::Sight;
@@ -48,9 +48,12 @@ pub(crate) async fn unresolved_references(api: &Api, call: &Call) -> Result<Repl
     let by_cluster = Grouping { by: vec![(String::new(), Field::Cluster)], measures: Vec::new() };
     let counts = call.search.count(&call.scope, Arc::new(query.clone()), Arc::new(by_cluster)).await?;
     let mut shelves = is_wanted.map(|is_wanted| Shelf { room: if is_wanted { limit } else { 0 }, ..Shelf::default() });
+    let mut reservation = call.allowance.empty();
     for cluster in counts.groups.iter().filter_map(|group| ClusterName::new(group.keys.first()?.as_ref()?).ok()) {
         let (sources, name) = (Sources::of(call, &query, &cluster).await?, cluster.clone());
         shelves = super::ask(api, call, &cluster, move |sight| gather(shelves, &name, &sources, &sight)).await??;
+        // With their copies in the answer.
+        reservation.resize(3 * shelves.iter().flat_map(|shelf| &shelf.kept).map(String::len).sum::<usize>())?;
     }
 
     let total: usize = shelves.iter().filter(|shelf| shelf.room > 0).map(|shelf| shelf.count).sum();
@@ -88,7 +91,7 @@ fn gather(
         shelf.count += 1;
         if shelf.kept.len() < shelf.room {
             let source = Identity::of(reference.source).in_cluster(cluster);
-            shelf.kept.push(to_json(&Reference::new(source, &reference, state))?);
+            shelf.kept.push(to_json(&Reference::new(source, &reference, state), sight.tab)?);
         }
     }
     Ok(shelves)
@@ -98,7 +101,10 @@ fn gather(
 enum Sources {
     /// The search needs nothing that the graph lacks, so no object has to be read.
     Named(BTreeSet<GroupResource>, Box<Filter>),
-    Found(HashSet<(GroupResource, ObjectKey)>),
+    Found {
+        keys: HashSet<(GroupResource, ObjectKey)>,
+        _reservation: Reservation,
+    },
 }
 
 impl Sources {
@@ -115,8 +121,15 @@ impl Sources {
         }
         let mut query = query.clone();
         query.filter.clusters = NameSet::only([&**cluster]);
-        let found = call.search.list(&call.scope, Arc::new(query)).await?.objects.map_ok(|found| Source::of(&found));
-        Ok(Self::Found(found.map_ok(|source| (source.resource, source.key)).try_collect().await?))
+        let mut objects = call.search.list(&call.scope, Arc::new(query)).await?.objects;
+        let (mut keys, mut reservation) = (HashSet::new(), call.allowance.empty());
+        while let Some(found) = objects.try_next().await? {
+            let Source { resource, key, .. } = Source::of(&found);
+            reservation.grow(2 * size_of::<(GroupResource, ObjectKey)>() + key.name.len())?;
+            keys.insert((resource, key));
+            tokio::task::consume_budget().await;
+        }
+        Ok(Self::Found { keys, _reservation: reservation })
     }
 
     fn contains(&self, ObjectRef { resource_type, namespace, name }: ObjectRef<'_>) -> bool {
@@ -125,8 +138,8 @@ impl Sources {
             Self::Named(resources, filter) => {
                 filter.namespaces.contains(namespace) && filter.matches_name(name) && resources.contains(&resource)
             }
-            Self::Found(found) => {
-                found.contains(&(resource, ObjectKey { namespace: namespace.into(), name: name.into() }))
+            Self::Found { keys, .. } => {
+                keys.contains(&(resource, ObjectKey { namespace: namespace.into(), name: name.into() }))
             }
         }
     }

@@ -1,0 +1,42 @@
+//! The selectors among a request's parameters.
+
+use super::{OptionError, Parameters, SearchLimits};
+use crate::selector::{parse_fields, parse_labels};
+use crate::{FieldRequirement, LabelRequirement, SelectorError};
+
+const LABELS: &str = "labelSelector";
+const CLUSTERS: &str = "clusterSelector";
+const FIELDS: &str = "fieldSelector";
+
+impl Parameters {
+    /// Whether parsing them, or testing one object against them, may take more than a moment.
+    pub fn may_take_long(&self) -> bool {
+        const SHORT_BYTES: usize = 512;
+        let is_costly = |text: &str| text.len() > SHORT_BYTES || text.contains('~') || text.contains("/text");
+        !self.peek("text").is_empty() || [LABELS, CLUSTERS, FIELDS].iter().any(|name| is_costly(self.peek(name)))
+    }
+
+    pub(super) fn label_selector(&self, limits: SearchLimits) -> Result<Vec<LabelRequirement>, OptionError> {
+        parse_labels(self.get(LABELS).unwrap_or(""), limits, &self.allowance).map_err(in_option(LABELS))
+    }
+
+    /// Does not count as a use of the parameter.
+    pub(super) fn peek_label_selector(&self, limits: SearchLimits) -> Result<Vec<LabelRequirement>, OptionError> {
+        parse_labels(self.peek(LABELS), limits, &self.allowance).map_err(in_option(LABELS))
+    }
+
+    pub(crate) fn cluster_selector(&self, limits: SearchLimits) -> Result<Vec<LabelRequirement>, OptionError> {
+        parse_labels(self.get(CLUSTERS).unwrap_or(""), limits, &self.allowance).map_err(in_option(CLUSTERS))
+    }
+
+    pub(super) fn field_selector(&self, limits: SearchLimits) -> Result<Vec<FieldRequirement>, OptionError> {
+        parse_fields(self.get(FIELDS).unwrap_or(""), limits, &self.allowance).map_err(in_option(FIELDS))
+    }
+}
+
+fn in_option(name: &str) -> impl FnOnce(SelectorError) -> OptionError {
+    move |error| match error {
+        SelectorError::Refused(refusal) => OptionError::refused(name, refusal),
+        other => OptionError::new(name, other),
+    }
+}
