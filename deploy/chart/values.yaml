@@ -78,7 +78,7 @@ service:
 serviceAccount:
   annotations: {}
 
-# The index is in memory: see docs/scaling.md for what a fleet needs.
+# The index is in memory: see docs/scaling.md for what a fleet needs. With a memory limit, requests get up to a quarter of it.
 resources:
   requests: {cpu: 250m, memory: 512Mi}
 
