@@ -42,6 +42,10 @@ impl Packed {
         (!is_whole).then(|| Self { codec: DIFFERENCE, dictionary_id: None, bytes: bytes() })
     }
 
+    pub(super) fn is_difference(&self) -> bool {
+        self.codec == DIFFERENCE
+    }
+
     /// From a row's first three columns.
     pub(super) fn from_row(row: Row<'_>) -> Result<Option<Self>> {
         let Some(codec) = row.get(0)? else { return Ok(None) };
@@ -147,12 +151,12 @@ impl Bodies {
 pub(super) fn retrain(
     database: &dyn Connection,
     resource: &GroupResource,
-    prune: impl Fn(&str) -> Result<String>,
+    prune: impl Fn(&str) -> Option<String>,
 ) -> Result<Option<i64>> {
     if latest_dictionary(database, resource)?.is_none() {
         return Ok(None);
     }
-    let pruned: Vec<_> = samples(database, resource)?.iter().map(|body| prune(body)).collect::<Result<_>>()?;
+    let pruned: Vec<_> = samples(database, resource)?.iter().filter_map(|body| prune(body)).collect();
     add_dictionary(database, resource, &pruned)
 }
 

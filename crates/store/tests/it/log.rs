@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use portolan_model::{IngestRules, Revision};
+use portolan_model::Revision;
 use portolan_store::Store;
 
 use crate::fixtures::*;
@@ -115,37 +115,5 @@ fn a_restored_backup_neither_reissues_nor_accepts_the_revisions_of_its_lost_futu
             assert!(revision < next && is_gone(store, revision).await, "{revision}");
         }
         assert_eq!(history(store, saved).await, ["east/configmaps/a/x saved>restored"]);
-    });
-}
-
-#[test]
-fn a_scrub_empties_secrets_in_rows_and_history_and_has_them_listed_again() {
-    on_each_back_end(async |place| {
-        let store = &*place.open().await;
-        let (mut secrets, maps) = (Kind::new("east", "Secret"), Kind::new("east", "ConfigMap"));
-        secrets.rules.store_secret_values = true;
-        let start = commit(store, [&secrets, &maps].into_iter().flat_map(Kind::declare)).await.revision;
-        for kind in [&secrets, &maps] {
-            commit(store, [kind.put("a/x", "one"), kind.put("a/x", "two"), kind.checkpoint("", Some("5"))]).await;
-        }
-        store.scrub(secrets.rules.clone()).await.unwrap();
-        assert_eq!(objects(store).await[1], "east/secrets/a/x=two");
-
-        let strict = IngestRules { store_secret_values: false, ..secrets.rules.clone() };
-        store.scrub(strict.clone()).await.unwrap();
-        assert_eq!(objects(store).await, ["east/configmaps/a/x=two", "east/secrets/a/x="]);
-        assert_eq!(
-            history(store, start).await,
-            ["east/secrets/a/x >", "east/secrets/a/x >", "east/configmaps/a/x >one", "east/configmaps/a/x one>two"]
-        );
-        assert!(secrets.checkpoints(store).await.is_empty());
-        assert_eq!(maps.checkpoints(store).await, ["=5"]);
-
-        // The list that follows finds nothing changed, and the next start has nothing to scrub.
-        secrets.rules = strict.clone();
-        let relist = commit(store, [secrets.put("a/x", "two"), secrets.checkpoint("", Some("6"))]).await;
-        store.scrub(strict).await.unwrap();
-        assert!(relist.updates.is_empty());
-        assert_eq!(secrets.checkpoints(store).await, ["=6"]);
     });
 }

@@ -15,6 +15,7 @@ mod random;
 mod reference;
 mod retention;
 mod scan;
+mod scrub;
 mod search;
 mod servers;
 mod shared;

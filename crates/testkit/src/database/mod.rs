@@ -116,6 +116,18 @@ impl DatabaseServer {
         copy
     }
 
+    /// The folder with the tables of the database at `url`, once they have been written out.
+    pub fn flushed_folder(&self, url: &str) -> PathBuf {
+        if self.engine == Engine::Postgres {
+            self.run(url, "CHECKPOINT");
+            let id = self.run(url, "SELECT oid FROM pg_database WHERE datname = current_database()");
+            return self.folder.join("data").join("base").join(id);
+        }
+        let tables = self.run(url, "SHOW TABLES").lines().collect::<Vec<_>>().join("`, `");
+        self.run(url, &format!("FLUSH TABLES `{tables}` FOR EXPORT"));
+        self.folder.join("data").join(database_in(url))
+    }
+
     /// Runs SQL with the server's own client, in the database at `url`, and returns what that prints.
     pub fn run(&self, url: &str, sql: &str) -> String {
         succeed(self.shell(url).arg(if self.engine == Engine::Postgres { "-c" } else { "-e" }).arg(sql))

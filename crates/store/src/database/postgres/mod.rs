@@ -257,6 +257,8 @@ impl Connection for Session {
         let schema: String = (self as &dyn Connection).scalar("SELECT quote_ident(current_schema())", &[])?;
         self.commit()?;
         let tables = ["resources", "changes", "dictionaries"].map(|table| format!("{schema}.{table}"));
-        self.execute_script(&format!("VACUUM FULL {}", tables.join(", ")))
+        // The planner's statistics quote whole values. Only the database's owner may rewrite them; others get a warning.
+        self.execute_script(&format!("VACUUM (FULL, ANALYZE) {}", tables.join(", ")))?;
+        self.execute_script("VACUUM FULL pg_catalog.pg_statistic")
     }
 }
