@@ -3,6 +3,7 @@
 //! Knows nothing of HTTP, of how a user was recognised, or of administrators. Nothing runs in the background: a
 //! question first catches up with whatever has changed, so an answer is never older than the copy that it guards.
 
+mod exclusion;
 mod health;
 mod policy;
 mod rbac;
@@ -10,18 +11,20 @@ mod restricted;
 mod rights;
 mod sources;
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use portolan_model::{ClusterName, Commit, FleetStatus};
+use portolan_model::{ClusterName, Commit, FleetStatus, GroupResource};
 use portolan_query::{Patterns, Search, SearchError, SearchLimits};
 use serde_json::Value;
 use tokio::sync::watch;
 use tracing::warn;
 
+pub use exclusion::Exclusion;
 pub use health::{cluster_status_within, type_status_within};
 pub use policy::{ControlRequest, ControlRule, Policy, PolicyError};
 pub use rights::{Rights, Verb};
@@ -49,6 +52,8 @@ pub struct Settings {
     /// The synced cluster that is the host itself.
     pub host_cluster: Option<ClusterName>,
     pub limits: SearchLimits,
+    /// The types that `--redact` names, to tell of those that match nothing.
+    pub redacted: Vec<Exclusion>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -70,6 +75,21 @@ struct Shared {
     reported: watch::Sender<Reported>,
     loader: tokio::sync::Mutex<Loader>,
     by_user: Mutex<HashMap<Identity, Remembered>>,
+}
+
+impl Shared {
+    /// A process that only syncs has no catalog, and a cluster that is loading may have no types in its status.
+    fn known_types(&self) -> Vec<GroupResource> {
+        let mut known: BTreeSet<_> = self.search.catalog().types(None).iter().map(|it| it.group_resource()).collect();
+        self.status.read(|clusters| {
+            for partition in clusters.values().flat_map(|cluster| cluster.types.keys()) {
+                if !known.contains(&partition.resource) {
+                    known.insert(partition.resource.clone());
+                }
+            }
+        });
+        known.into_iter().collect()
+    }
 }
 
 /// What others have told us.
@@ -136,6 +156,25 @@ impl Access {
         }
         by_user.insert(identity.clone(), Remembered { generation: sources.generation, rights: Arc::clone(&rights) });
         Ok(rights)
+    }
+
+    /// A line for each name that is meant to hide a type and matches none, for every cluster's status.
+    ///
+    /// A policy has no status of its own: that would tell its author which types hidden clusters have.
+    pub fn problems(&self) -> Vec<String> {
+        let (known, policies) = (LazyCell::new(|| self.0.known_types()), self.0.reported.borrow().policies.clone());
+        let redacted = self.0.settings.redacted.iter().filter(|each| !each.is_built_in());
+        let mut lines: Vec<_> =
+            redacted.filter_map(|each| each.doubt(&known)).map(|it| format!("--redact: {it}")).collect();
+        lines.dedup();
+        for policy in policies.iter().flat_map(|all| all.iter()).filter(|policy| policy.has_custom_exceptions()) {
+            let name = &policy.name;
+            match policy.check_exceptions(&known) {
+                Ok(doubts) => lines.extend(doubts.iter().map(|doubt| format!("the AccessPolicy {name:?}, {doubt}"))),
+                Err(error) => lines.push(format!("the AccessPolicy {name:?} grants nothing: {error}")),
+            }
+        }
+        lines
     }
 
     /// Completes when a policy, role or binding changes after this call. Changes to clusters do not complete it.

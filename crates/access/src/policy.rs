@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use portolan_model::GroupResource;
 use portolan_query::{Grant, LabelRequirement, Patterns, SearchLimits, Types, parse_label_selector};
 use portolan_scheme::kinds::{self, AccessPolicySpec};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::Identity;
+use crate::{Exclusion, Identity};
 
 /// Each lets its holder become anyone, so neither comes with `*`.
 const NAMED_ONLY: [&str; 2] = ["escalate", "impersonate"];
@@ -21,10 +22,13 @@ pub struct PolicyError {
 }
 
 pub struct Policy {
+    pub(crate) name: String,
     users: Patterns,
     groups: Patterns,
     pub(crate) read: Vec<ReadRule>,
     pub(crate) control: Vec<ControlRule>,
+    /// The exceptions that name no built-in type, each with its field.
+    custom_exceptions: Vec<(String, Exclusion)>,
 }
 
 impl Policy {
@@ -34,12 +38,32 @@ impl Policy {
         if spec.users.iter().chain(&spec.groups).all(Vec::is_empty) {
             return Err(in_spec("name some users or groups".into()));
         }
+        let exceptions = spec.read.iter().flatten().enumerate().flat_map(|(index, rule)| {
+            let names = rule.except_resources.iter().flatten();
+            names.map(move |name| (format!("spec.read[{index}].exceptResources"), Exclusion::new(name)))
+        });
         Ok(Self {
+            name: object["metadata"]["name"].as_str().unwrap_or_default().to_owned(),
+            custom_exceptions: exceptions.filter(|(_, exception)| !exception.is_built_in()).collect(),
             users: patterns(&spec.users),
             groups: patterns(&spec.groups),
             read: each_rule("read", &spec.read, |rule| ReadRule::parse(rule, limits))?,
             control: each_rule("control", &spec.control, ControlRule::parse)?,
         })
+    }
+
+    /// Fails if an exception may be misspelt. Otherwise gives a line for each that matches none of `known` so far.
+    pub fn check_exceptions(&self, known: &[GroupResource]) -> Result<Vec<String>, PolicyError> {
+        let mut doubts = Vec::new();
+        for (field, exception) in &self.custom_exceptions {
+            exception.check(known).map_err(|problem| PolicyError { field: field.clone(), problem })?;
+            doubts.extend(exception.doubt(known).map(|doubt| format!("{field}: {doubt}")));
+        }
+        Ok(doubts)
+    }
+
+    pub(crate) fn has_custom_exceptions(&self) -> bool {
+        !self.custom_exceptions.is_empty()
     }
 
     pub(crate) fn applies_to(&self, identity: &Identity) -> bool {
@@ -177,7 +201,6 @@ impl ControlRule {
 
 #[cfg(test)]
 mod tests {
-    use portolan_model::GroupResource;
     use serde_json::json;
 
     use super::*;

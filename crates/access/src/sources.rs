@@ -1,5 +1,6 @@
 //! Everything that rights come from, as of one moment.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +19,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 pub(crate) struct Sources {
     /// Rises whenever the rest changes.
     pub(crate) generation: u64,
-    pub(crate) policies: Arc<[Arc<Policy>]>,
+    pub(crate) policies: Vec<Arc<Policy>>,
     pub(crate) labels: BTreeMap<ClusterName, BTreeMap<String, String>>,
     pub(crate) rbac: BTreeMap<ClusterName, Arc<ClusterRbac>>,
 }
@@ -31,6 +32,8 @@ pub(crate) struct Loader {
     /// Each with the last report that it reflects. A caller who leaves keeps what was loaded for the next.
     loaded: BTreeMap<ClusterName, (Option<u64>, Arc<ClusterRbac>)>,
     without_roles: Vec<ClusterName>,
+    /// The policies that have been logged as granting nothing.
+    suspended: Vec<String>,
 }
 
 impl Loader {
@@ -53,13 +56,30 @@ impl Loader {
             }
         }
         let rbac = self.loaded.iter().map(|(cluster, (_, rbac))| (cluster.clone(), Arc::clone(rbac))).collect();
-        let (policies, generation) = (reported.policies.unwrap_or_default(), self.sources.generation + 1);
-        let sources = Sources { generation, policies, labels, rbac };
+        let policies = self.in_force(shared, &reported.policies.unwrap_or_default());
+        let sources = Sources { generation: self.sources.generation + 1, policies, labels, rbac };
         if !sources.is_same_as(&self.sources) {
             self.sources = Arc::new(sources);
         }
         self.checked = Some((Instant::now(), count, labelled_at));
         Ok(Arc::clone(&self.sources))
+    }
+
+    /// Leaves out those with an exception that may be misspelt, which a host cluster cannot refuse.
+    fn in_force(&mut self, shared: &Shared, all: &[Arc<Policy>]) -> Vec<Arc<Policy>> {
+        let (known, logged) = (LazyCell::new(|| shared.known_types()), std::mem::take(&mut self.suspended));
+        let mut policies = all.to_vec();
+        policies.retain(|policy| {
+            let Some(Err(error)) = policy.has_custom_exceptions().then(|| policy.check_exceptions(&known)) else {
+                return true;
+            };
+            if !logged.contains(&policy.name) {
+                warn!("the AccessPolicy {:?} grants nothing: {error}", policy.name);
+            }
+            self.suspended.push(policy.name.clone());
+            false
+        });
+        policies
     }
 
     /// In order of name.
@@ -97,7 +117,7 @@ fn is_live(shared: &Shared, cluster: &ClusterName) -> bool {
 
 impl Sources {
     fn is_same_as(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.policies, &other.policies)
+        self.policies.iter().map(Arc::as_ptr).eq(other.policies.iter().map(Arc::as_ptr))
             && self.labels == other.labels
             && self.rbac.keys().eq(other.rbac.keys())
             && self.rbac.values().zip(other.rbac.values()).all(|(ours, theirs)| Arc::ptr_eq(ours, theirs))

@@ -41,6 +41,8 @@ pub struct ClusterController {
     pub home: Home,
     pub fleet: Fleet,
     pub status: FleetStatus,
+    /// It knows of problems that are the whole fleet's.
+    pub access: portolan_access::Access,
     pub trust: Trust,
     /// Leaves each status and finalizer to another controller. A deletion then waits for no one here, but the
     /// next complete list shows it.
@@ -119,7 +121,7 @@ impl ClusterController {
 
         let uids: BTreeSet<_> = objects.iter().map(|(_, object)| metadata::text(object, "uid")).collect();
         tracked.retain(|uid, _| uids.contains(uid.as_str()));
-        let mut reports = Vec::new();
+        let (mut reports, problems) = (Vec::new(), self.access.problems());
         for (name, object) in objects {
             let tracked = tracked.entry(metadata::text(object, "uid").to_owned()).or_default();
             if metadata::is_deleted(object) {
@@ -129,7 +131,8 @@ impl ClusterController {
                 if !self.status.read(|clusters| clusters.get(&name).is_some_and(is_left)) {
                     reports.push((object, None));
                 }
-            } else if let Some(status) = self.register(name, object, references, tracked).await? {
+            } else if let Some(mut status) = self.register(name, object, references, tracked).await? {
+                status.problems.get_or_insert_default().extend_from_slice(&problems);
                 reports.push((object, Some(status)));
             }
         }

@@ -5,6 +5,8 @@ use portolan_model::ClusterName;
 use portolan_query::{Patterns, SearchLimits};
 use portolan_server::Visibility;
 
+use super::redact::Redact;
+
 #[derive(clap::Args)]
 pub(super) struct AccessArguments {
     /// Also show users what these clusters' own RBAC lets them read, as the label portolan.dev/rbac=true does
@@ -27,9 +29,10 @@ enum Mode {
 }
 
 impl AccessArguments {
-    pub(super) fn settings(&self, limits: SearchLimits) -> Settings {
+    pub(super) fn settings(&self, limits: SearchLimits, redact: &[Redact]) -> Settings {
         let rbac_clusters = Patterns::new(&self.cluster_rbac);
-        Settings { rbac_clusters, host_cluster: self.host_cluster_name.clone(), limits }
+        let redacted = redact.iter().map(|each| each.types.clone()).collect();
+        Settings { rbac_clusters, host_cluster: self.host_cluster_name.clone(), limits, redacted }
     }
 
     pub(super) fn visibility(&self) -> Visibility {

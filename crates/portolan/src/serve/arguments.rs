@@ -2,15 +2,14 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use clap::builder::RangedU64ValueParser;
 use jiff::SignedDuration;
-use portolan_model::{ClusterName, FieldPath, IngestRules, RedactedPath};
-use portolan_query::{SearchLimits, Types};
-use portolan_scheme::TypePattern;
+use portolan_model::{ClusterName, IngestRules};
+use portolan_query::SearchLimits;
 use portolan_sync::ClusterLimits;
 
+use super::redact::Redact;
 use super::traffic::{AuditArguments, TrafficArguments};
 use crate::data_dir::DataDirArgument;
 use crate::flag_values::{address, dns_label, duration, positive, size};
@@ -146,8 +145,8 @@ pub(super) struct StorageArguments {
     #[arg(long)]
     pub(super) store_secret_values: bool,
     /// Also empty the values at this field path, as in configmaps:data or '..env[].value'; may be repeated
-    #[arg(long, value_name = "[TYPE:]PATH", value_parser = redacted_path)]
-    pub(super) redact: Vec<RedactedPath>,
+    #[arg(long, value_name = "[TYPE:]PATH", value_parser = Redact::parse)]
+    pub(super) redact: Vec<Redact>,
     /// How long the log of changes is kept
     #[arg(long, value_name = "DURATION", default_value = "7d", value_parser = duration)]
     pub(super) history_age: SignedDuration,
@@ -232,23 +231,6 @@ fn snapshot(text: &str) -> Result<(ClusterName, PathBuf), String> {
     // Most shells leave a tilde alone in the middle of a word.
     let in_home = path.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok((ClusterName::new(name).map_err(|error| error.to_string())?, in_home.unwrap_or_else(|| path.into())))
-}
-
-fn redacted_path(text: &str) -> Result<RedactedPath, String> {
-    // A colon inside a path is always within brackets or quotes.
-    let (name, path) = text.split_once(':').filter(|(name, _)| !name.contains(['[', '\'', '"'])).unwrap_or(("*", text));
-    if name.is_empty() || TypePattern::new(name).is_none() {
-        return Err(format!(
-            "{name:?} does not name a type; give one, as in configmaps:data or deployments.apps:..value"
-        ));
-    }
-    // These would pass for the name of a field that no object has, and so would hide nothing.
-    if path.trim_start().starts_with(['{', '$', '/']) {
-        return Err("give a field path such as spec.values, with no braces, `$` or slashes".into());
-    }
-    let (types, path) =
-        (Types::named(&name.to_lowercase()), FieldPath::parse(path).map_err(|error| error.to_string())?);
-    Ok(RedactedPath { applies_to: Arc::new(move |resource| types.iter().any(|each| each.contains(resource))), path })
 }
 
 fn service(text: &str) -> Result<(String, Option<u16>), String> {

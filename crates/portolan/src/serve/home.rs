@@ -92,9 +92,18 @@ pub(super) fn cluster_controller(
     client: Client,
     fleet: Fleet,
     status: FleetStatus,
+    access: portolan_access::Access,
 ) -> ClusterController {
     let home =
         host.map_or(Home::OwnEndpoint, |host| Home::Host { url: host.url.clone(), namespace: host.namespace.clone() });
     let trust = Trust { run_programs: arguments.allow_cluster_exec, read_files: arguments.allow_cluster_files };
-    ClusterController { client, home, fleet, status, trust, observe_only: host.is_some_and(|host| host.is_observed) }
+    ClusterController {
+        client,
+        home,
+        fleet,
+        status,
+        access,
+        trust,
+        observe_only: host.is_some_and(|host| host.is_observed),
+    }
 }

@@ -10,6 +10,7 @@ mod descriptor_files;
 mod engine;
 mod home;
 
+mod redact;
 mod reload;
 mod replicas;
 mod sources;
@@ -115,6 +116,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
     let audit = arguments.audit.open()?;
     let storage_url = storage_url(storage, &folder)?;
     let (store, engine) = Engine::open(storage.search_engine, &storage_url).await?;
+    redact::check(&storage.redact, &*store).await?;
     let where_sql = arguments.where_sql.open(&storage_url, arguments.limits.search_timeout.unsigned_abs()).await?;
     let membership = arguments.replicas.membership(&*store, &sources, host.as_ref())?;
     let credentials = Credentials::load_or_create(&folder)?;
@@ -151,7 +153,7 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
         kubeconfig,
     });
     let (search, limits) = (engine.search(), server_limits(arguments));
-    let access = Access::new(arguments.access.settings(limits.search), search.clone(), status.clone());
+    let access = Access::new(arguments.access.settings(limits.search, &storage.redact), search.clone(), status.clone());
     let services = Services {
         search,
         store: Arc::clone(&store),
@@ -194,8 +196,10 @@ async fn serve(arguments: &ServeArguments, console: &Console) -> Result<End> {
         }
         if role != Role::Api {
             let (flags, client) = (&arguments.registration, control_client.clone());
-            controllers
-                .spawn(home::cluster_controller(flags, host.as_ref(), client, fleet.clone(), status.clone()).run());
+            controllers.spawn(
+                home::cluster_controller(flags, host.as_ref(), client, fleet.clone(), status.clone(), access.clone())
+                    .run(),
+            );
         }
         controllers.spawn(follow_descriptors(control_client.clone(), descriptors.clone(), host.is_some()));
         controllers.spawn(descriptor_files.follow());
@@ -260,7 +264,7 @@ async fn start_store(
     let rules = IngestRules {
         store_secret_values: storage.store_secret_values,
         credentials_namespace: host.map(|host| host.namespace.clone()),
-        redacted_paths: storage.redact.clone(),
+        redacted_paths: storage.redact.iter().map(redact::Redact::rule).collect(),
         max_object_bytes: limits.max_object_size,
         max_nesting: limits.max_nesting,
         hash_key: store.hash_key(),

@@ -43,12 +43,14 @@ pub(super) async fn describe(
 
     // A process that only syncs has no engine to count with.
     let counts = Some(&counts).filter(|_| api.sync.role() != Role::Sync);
-    let statuses: Vec<_> = api.status.read(|all| {
+    let mut statuses: Vec<_> = api.status.read(|all| {
         all.iter()
             .filter(|(name, _)| clusters.contains(name) && shown.allows_cluster(name))
             .map(|(name, status)| (name.clone(), cluster_status_within(shown, status)))
             .collect()
     });
+    let problems = if shown.allows_all() { api.access.problems() } else { Vec::new() };
+    statuses.iter_mut().for_each(|(_, status)| status.problems.extend_from_slice(&problems));
     Ok(statuses
         .into_iter()
         .map(|(name, status)| (name.clone(), Object::from_stored(object(&name, &status, counts).to_string())))

@@ -22,8 +22,7 @@ pub(super) fn settle(Alone { binary, apps, report, .. }: &mut Alone) -> Result<(
     let plane = ControlPlane::builder().controllers().start();
     let account = plane.install_operator();
     let create = |namespace: &str, kind: &str, name: &str, spec: Value| {
-        let object =
-            json!({"apiVersion": "workloads.portolan.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+        let object = json!({"apiVersion": "workloads.portolan.dev/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec});
         plane.client().post(&collection(namespace, kind), &object).ok();
     };
     (0..MODULES).for_each(|index| create(REPOSITORY, "Module", &format!("stage-{index}"), module(index)));

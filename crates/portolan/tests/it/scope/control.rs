@@ -22,13 +22,35 @@ fn a_policy_that_could_be_misread_is_refused() {
     ] {
         assert_refused(&admin.client().post(POLICIES, &policy("wrong", spec)), 422, &[words]);
     }
+}
 
-    let excepting = |names: &[&str]| {
-        let rule = json!({"clusters": ["*"], "namespaces": ["shop"], "resources": ["*"], "exceptResources": names});
-        warnings(&admin.client().post(&format!("{POLICIES}?dryRun=All"), &policy("doubtful", reading(rule))).ok())
-    };
-    assert_eq!(excepting(&["secrets", "cm", "*.apps"]), "");
-    assert_has(&excepting(&["secerts", "secrets.core"]), &["secerts", "secrets.core", "hides nothing"]);
+fn excepting(names: &[&str]) -> Value {
+    let rule = json!({"clusters": ["*"], "namespaces": ["shop"], "resources": ["*"], "exceptResources": names});
+    json!({"users": ["ana"], "read": [rule]})
+}
+
+#[test]
+fn a_misspelt_exception_is_refused_and_a_qualified_one_is_shown_until_it_matches() {
+    let (folder, widget) = (Folder::create(), object("example.com/v1", "Widget", "knob", json!({})));
+    let dumps = Dumps::start_with(with_users(&folder), &[("east", &[pod("web", "web"), widget.clone()])]);
+    let admin = dumps.server.client();
+    let try_out = |names| admin.post(&format!("{POLICIES}?dryRun=All"), &policy("doubtful", excepting(names)));
+    assert_eq!(warnings(&try_out(&["secrets", "cm", "*.apps", "widgets", "*.example.com"]).ok()), "");
+    for name in [&["secerts"], &["secrets.core"], &["secert*"], &["widget"], &["widgets.example"]] {
+        assert_refused(&try_out(name), 422, &["spec.read[0].exceptResources", name[0], "whole group"]);
+    }
+    assert_has(&warnings(&try_out(&["gadgets.example.com"]).ok()), &["gadgets.example.com", "hides nothing"]);
+
+    grant(&dumps.server, "ana", excepting(&["gadgets.example.com"]));
+    assert_has(&problems(&admin, "east"), &["AccessPolicy", "gadgets.example.com", "hides nothing"]);
+    assert_eq!(problems(&admin.with_token("ana"), "east"), "");
+    // A registered cluster's status is written by the controller.
+    let mut cluster = crate::pedia_clusters::pedia_cluster("paused", json!({}));
+    cluster["metadata"]["annotations"] = json!({"portolan.dev/paused": "true"});
+    admin.post(CLUSTERS, &cluster).ok();
+    eventually("its status says so", || problems(&admin, "paused").contains("gadgets.example.com"));
+    dumps.replace("east", &[widget, object("example.com/v1", "Gadget", "dial", json!({}))]);
+    assert_eq!(problems(&admin, "east"), "");
 }
 
 #[test]
@@ -85,4 +107,24 @@ fn only_whoever_may_change_a_pedia_cluster_sees_its_credentials() {
         let answer = answer.ok().text();
         assert!(answer.contains("far") && !answer.contains(TOKEN), "{answer}");
     }
+}
+
+/// A host cluster takes such a policy, and an earlier release may have stored one.
+#[test]
+fn a_stored_policy_grants_nothing_while_an_exception_may_be_misspelt() {
+    let folder = Folder::create();
+    let mut dumps = start(&folder);
+    grant(&dumps.server, "ana", excepting(&["secrets"]));
+    let database = rusqlite::Connection::open(dumps.server.data_dir().join("portolan.db")).unwrap();
+    let misspell = "UPDATE control_objects SET object = replace(object, 'secrets', 'widgets')";
+    assert_eq!(database.execute(misspell, []).unwrap(), 1);
+    drop(database);
+    dumps.server.restart();
+    let (admin, ana) = (dumps.server.client(), dumps.server.client().with_token("ana"));
+    assert_eq!(ana.get(&format!("{FLEET}/api/v1/pods")).status, 403);
+    assert_has(&problems(&admin, "east"), &["grants nothing", "widgets"]);
+
+    dumps.replace("east", &[pod("web", "web"), object("example.com/v1", "Widget", "knob", json!({}))]);
+    eventually("the policy is in force", || ana.check(&format!("{FLEET}/api/v1/pods")));
+    assert_eq!(keys(ana.get(&format!("{COLLECTIONS}/any?groups=*"))), ["east/shop/web"]);
 }

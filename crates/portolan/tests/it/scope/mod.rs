@@ -65,3 +65,9 @@ fn can_i(kubectl: &Kubectl, question: &str) -> bool {
 fn pods(client: &Client) -> Vec<String> {
     keys(client.get(&format!("{FLEET}/api/v1/pods")))
 }
+
+/// Those in a cluster's status, a line each.
+fn problems(client: &Client, cluster: &str) -> String {
+    let object = client.get(&format!("{CLUSTERS}/{cluster}")).ok().json();
+    object["status"]["problems"].as_array().into_iter().flatten().map(|line| format!("{}\n", text(line))).collect()
+}

@@ -2,8 +2,6 @@
 
 use portolan_access::{ControlRequest, Policy, PolicyError};
 use portolan_model::ClusterOrigin;
-use portolan_query::Types;
-use portolan_scheme::builtin_types;
 use portolan_scheme::kinds::ClusterImportPolicy;
 use serde_json::{Value, json};
 
@@ -12,7 +10,6 @@ use crate::control::given;
 use crate::control::metadata::{set, set_member, text};
 use crate::error::ApiError;
 use crate::fleet::Definition;
-use crate::request::Call;
 
 type Mutating = fn(&Admission<'_>, &mut Value);
 type Validating = fn(&Admission<'_>, &Value) -> Result<(), ApiError>;
@@ -77,9 +74,11 @@ fn check_access_policy(admission: &Admission<'_>, object: &Value) -> Result<(), 
         return Ok(());
     }
     let (name, user) = (text(object, "name"), &call.caller.user);
-    let policy = Policy::parse(object, api.limits.search)
-        .map_err(|PolicyError { field, problem }| endpoint.invalid_field(name, &field, problem))?;
-    warn_of_idle_exceptions(call, object);
+    let invalid = |PolicyError { field, problem }| endpoint.invalid_field(name, &field, problem);
+    let policy = Policy::parse(object, api.limits.search).map_err(invalid)?;
+    // The caller's own catalog, so that a refusal tells nothing of hidden types.
+    let known: Vec<_> = call.search.catalog().types(None).iter().map(|each| each.group_resource()).collect();
+    policy.check_exceptions(&known).map_err(invalid)?.into_iter().for_each(|doubt| call.warnings.add(doubt));
     let to_escalate = ControlRequest::Resource { verb: "escalate", resource: "accesspolicies", name };
     match call.rights.first_excess(&policy) {
         Some(rule) if !user.is_administrator() && !call.rights.allows(to_escalate) => {
@@ -90,22 +89,5 @@ fn check_access_policy(admission: &Admission<'_>, object: &Value) -> Result<(), 
             )))
         }
         _ => Ok(()),
-    }
-}
-
-/// A misspelt exception grants what it was meant to hide. It is no error, as the type may be yet to come.
-fn warn_of_idle_exceptions(call: &Call, policy: &Value) {
-    let catalog = call.search.catalog();
-    let synced = catalog.types(None).into_iter().map(|each| each.group_resource());
-    let known: Vec<_> = synced.chain(builtin_types().map(|each| each.group_resource())).collect();
-    for (index, rule) in policy["spec"]["read"].as_array().into_iter().flatten().enumerate() {
-        for name in rule["exceptResources"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-            if !Types::named(name).iter().any(|types| known.iter().any(|each| types.contains(each))) {
-                call.warnings.add(format!(
-                    "spec.read[{index}].exceptResources: no known type is called {name:?}, so it hides nothing; \
-                     `kubectl api-resources` lists the names"
-                ));
-            }
-        }
     }
 }
