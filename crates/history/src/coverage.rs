@@ -121,18 +121,8 @@ impl Coverage {
         gaps
     }
 
-    pub(crate) fn caveats(
-        &self,
-        scope: &Scope,
-        clusters: &NameSet,
-        from: Timestamp,
-        until: Timestamp,
-    ) -> Vec<(ClusterName, String)> {
-        self.caveats_of_types(scope, clusters, |_| false, from, until)
-    }
-
     /// All that an answer about the time from `from` to `until` must own up to, each with the cluster that it is about.
-    pub fn caveats_of_types(
+    pub fn caveats(
         &self,
         scope: &Scope,
         clusters: &NameSet,

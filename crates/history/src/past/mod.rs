@@ -21,6 +21,7 @@ use portolan_scheme::Catalog;
 use portolan_store::{Store, StoreError};
 
 use crate::Coverage;
+use crate::gap::name_some;
 
 /// A search leaves out the clusters whose history does not reach back so far, and is refused if that is all of them.
 pub struct Past {
@@ -73,19 +74,18 @@ impl Past {
         clusters: &NameSet,
         resources: &[&GroupResource],
     ) -> Vec<(ClusterName, String)> {
-        const NAMED: usize = 4;
         // Otherwise the refusal says it all.
         let Ok(reaching) = self.coverage.reaching(scope, clusters, self.time) else { return Vec::new() };
-        let mut caveats = self.coverage.caveats(scope, clusters, self.time, self.time);
+        let mut caveats =
+            self.coverage.caveats(scope, clusters, |each| resources.contains(&each), self.time, self.time);
         let is_asked = |Partition { cluster, resource, .. }: &Partition| {
             reaching.contains(cluster) && resources.contains(&resource) && scope.allows_some(cluster, resource, None)
         };
         let later: Vec<_> = self.later_types.iter().filter(|(partition, _)| is_asked(partition)).collect();
         for types in later.chunk_by(|left, right| left.0.cluster == right.0.cluster) {
-            let names: Vec<_> = types.iter().take(NAMED).map(|(partition, _)| partition.resource.to_string()).collect();
-            let more = if types.len() > NAMED { " and more" } else { "" };
+            let names = name_some(types.iter().map(|(partition, _)| &partition.resource));
             let last = types.iter().map(|(_, time)| *time).max().unwrap_or(self.time);
-            let caveat = format!("{}{more} were not synced until {last:.0}", names.join(", "));
+            let caveat = format!("{names} were not synced until {last:.0}");
             caveats.push((types[0].0.cluster.clone(), caveat));
         }
         caveats

@@ -36,7 +36,7 @@ pub(super) async fn of_page(
     let caveats = if times.start == Timestamp::MIN {
         gaps.iter().map(|gap| (gap.cluster.clone(), gap.to_string())).collect()
     } else {
-        coverage.caveats_of_types(scope, clusters, types, times.start, times.end)
+        coverage.caveats(scope, clusters, types, times.start, times.end)
     };
     completeness::warn_of_clusters(call, caveats);
     Ok(gaps)
