@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use portolan_model::{Change, Revision};
+use portolan_model::{Change, Object, Revision};
 
 use crate::Sought;
 
@@ -18,7 +18,7 @@ pub struct LogScan {
     pub newest_first: bool,
     /// Without it, updates of nothing but `status` may be passed over.
     pub with_status: bool,
-    /// It is given no marks, as they do not speak for the state after an entry.
+    /// It is given the marks of the state before an entry, which say nothing of the state after it.
     pub sought: Arc<dyn Sought>,
     /// How many entries to look at, wanted or not.
     pub effort: usize,
@@ -37,4 +37,6 @@ pub struct LogEntry {
     /// When it was committed here.
     pub time: Timestamp,
     pub manager: Option<String>,
+    /// For a creation: the object of that name that was deleted just before.
+    pub predecessor: Option<Object>,
 }

@@ -12,12 +12,15 @@ export interface FieldChange {
   old?: Json;
   new?: Json;
   redacted?: boolean;
+  /** The lines of a unified diff, for long values. */
+  diff?: string[];
 }
 
 export interface Change {
   metadata: { resourceVersion: string };
   time: string;
   type: "Created" | "Changed" | "Deleted";
+  recreated?: boolean;
   seenBy: "Watch" | "List";
   manager?: string;
   object: ObjectRef & { controller?: { kind: string; name: string } };

@@ -53,3 +53,9 @@ test("controllers' work is folded, a person's is not, and a gap stands where it 
   const rows = entries(changes, [gap], true);
   expect(rows.map((row) => ("gap" in row ? "gap" : row.changes.length))).toEqual([3, 1, "gap", 1]);
 });
+
+test("the deletion of a Pod is not put down to its controller", () => {
+  const deletion: Change = { ...change(6, ""), type: "Deleted" };
+  const rows = entries([change(9, "kubelet"), change(8, "kubelet"), change(7, "kubelet"), deletion], [], true);
+  expect(rows.map((row) => ("gap" in row ? "gap" : row.changes.length))).toEqual([3, 1]);
+});

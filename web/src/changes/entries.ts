@@ -4,9 +4,10 @@ export type Entry = { key: string; time: string } & ({ changes: Change[] } | { g
 
 const LEAST_FOLDED = 3;
 
-/** What a person did to an object is never folded away, even if it has a controller. */
-function byController({ object, manager }: Change): boolean {
-  return Boolean(object.controller) && !manager?.startsWith("kubectl");
+/** What a person did to an object is never folded away, even if it has a controller. Nothing says who deleted a Pod. */
+function byController({ type, object, manager, fields }: Change): boolean {
+  const isGoing = type === "Deleted" || fields.some(({ path }) => path === "metadata.deletionTimestamp");
+  return Boolean(object.controller) && !manager?.startsWith("kubectl") && !(object.kind === "Pod" && isGoing);
 }
 
 export function gapKey({ cluster, time, resources = [] }: Gap): string {

@@ -44,6 +44,8 @@ function Field({ field }: { field: FieldChange }) {
       <div class="field-path mono">{field.path}</div>
       {field.redacted ? (
         <p class="muted">{both ? "Changed" : "new" in field ? "Added" : "Removed"}. The value is not shown.</p>
+      ) : field.diff ? (
+        field.diff.map((line, index) => <DiffLine key={index} line={line} />)
       ) : (
         <>
           {"old" in field && <del class="mono bad">{marked(removed)}</del>}
@@ -52,4 +54,10 @@ function Field({ field }: { field: FieldChange }) {
       )}
     </div>
   );
+}
+
+function DiffLine({ line }: { line: string }) {
+  if (line.startsWith("-")) return <del class="mono bad">{line.slice(1)}</del>;
+  if (line.startsWith("+")) return <ins class="mono ok">{line.slice(1)}</ins>;
+  return <div class="diff-context mono muted">{line}</div>;
 }

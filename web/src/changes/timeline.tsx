@@ -110,6 +110,7 @@ function Run({ changes, single }: { changes: Change[]; single: boolean }) {
 
 function ChangeRow({ change, single }: { change: Change; single?: boolean }) {
   const { time, type, object, manager, seenBy, fields } = change;
+  const verb = change.recreated ? "Recreated" : type;
   const before = objectHref(object, "object", { at: justBefore(time) });
   const after = objectHref(object, "object", { at: time });
   return (
@@ -128,7 +129,7 @@ function ChangeRow({ change, single }: { change: Change; single?: boolean }) {
             </a>
           )}
           <span class={single ? undefined : "muted"}>
-            {single ? type : type.toLowerCase()}
+            {single ? verb : verb.toLowerCase()}
             {manager && ` by ${manager}`}
           </span>
           {!single && <span class="badge">{object.cluster}</span>}

@@ -4,6 +4,7 @@
 
 mod lists;
 mod secrets;
+mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;

@@ -1,6 +1,7 @@
 //! Turns the change log into a timeline: what was created, changed or deleted, among the objects of one search.
 
 pub(crate) mod noise;
+mod owners;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -71,6 +72,8 @@ pub struct Entry {
     pub time: Timestamp,
     pub origin: Origin,
     pub verb: Verb,
+    /// Whether it was created in place of one just deleted. The fields then tell how the two differ.
+    pub is_replacement: bool,
     pub manager: Option<String>,
     pub partition: Arc<Partition>,
     /// Its latest state, which tells what it is. Show values from `fields` only, where secrets are withheld.
@@ -100,7 +103,7 @@ impl Timeline {
         Ok(tokio::task::spawn_blocking(tell).await?)
     }
 
-    fn tell(&self, LogEntry { change, time, manager }: LogEntry) -> Option<Entry> {
+    fn tell(&self, LogEntry { change, time, manager, predecessor }: LogEntry) -> Option<Entry> {
         let Change { revision, partition, origin, before, after } = change;
         let is_damaged = before.iter().chain(&after).any(|object| is_stand_in(object.body()));
         let [before, after] = [before, after].map(|side| side.map(|object| self.as_read(&partition, object)));
@@ -111,6 +114,9 @@ impl Timeline {
             return None;
         }
         let is_event = noise::is_event(&partition.resource);
+        let predecessor = predecessor.filter(|old| !is_event && !is_stand_in(old.body()) && !is_damaged);
+        let (is_replacement, predecessor) =
+            (predecessor.is_some(), predecessor.map(|old| self.as_read(&partition, old).0));
         let (verb, fields, object) = match [before, after].map(|side| side.map(|(object, _)| object)) {
             [Some(old), Some(new)] => {
                 let mut fields =
@@ -121,12 +127,18 @@ impl Timeline {
                 }
                 (Verb::Changed, Some(fields).filter(|fields| !fields.is_empty())?, new)
             }
-            [None, Some(new)] => (Verb::Created, if is_event { news_of(&new) } else { Vec::new() }, new),
+            [None, Some(new)] if is_event => (Verb::Created, news_of(&new), new),
+            [None, Some(new)] => {
+                let left_out = noise::left_out(&partition.resource, self.with_status);
+                let mut fields = predecessor.map_or_else(Vec::new, |old| compare(old.json(), new.json(), left_out));
+                fields.retain(|field| !noise::OF_ONE_LIFE.contains(&&*field.path));
+                (Verb::Created, fields, new)
+            }
             // An Event is not deleted: it expires.
             [Some(old), None] if !is_event => (Verb::Deleted, Vec::new(), old),
             _ => return None,
         };
-        Some(Entry { revision, time, origin, verb, manager, partition, object, fields })
+        Some(Entry { revision, time, origin, verb, is_replacement, manager, partition, object, fields })
     }
 
     /// The object in the version that was asked for, and whether the query takes it at all.

@@ -23,6 +23,10 @@ const LEASE_HEARTBEATS: [&str; 1] = ["spec.renewTime"];
 /// The Deployment controller writes this annotation together with the status.
 const STATUS: [&str; 2] = ["status", "metadata.annotations['deployment.kubernetes.io/revision']"];
 
+/// These differ whenever an object is made again.
+pub(super) const OF_ONE_LIFE: [&str; 4] =
+    ["metadata.uid", "metadata.creationTimestamp", "metadata.deletionTimestamp", "metadata.deletionGracePeriodSeconds"];
+
 fn name(resource: &GroupResource) -> (&str, &str) {
     (resource.group(), resource.resource())
 }

@@ -161,3 +161,25 @@ fn what_cannot_be_answered_is_refused_or_warned_of() {
     assert!(ask(&dumps, "since=2020-01-01").ok().header("warning").unwrap().contains("no history before"));
     assert_eq!(ask(&dumps, "").ok().header("warning"), None);
 }
+
+#[test]
+fn an_owner_is_followed_through_the_controllers_of_that_time() {
+    let controller = |kind, name| object("apps/v1", kind, name, json!({}));
+    let staying =
+        [controller("Deployment", "db"), owned_by(controller("ReplicaSet", "db-1"), "db"), pod("alone", "db")];
+    let with = |more: &[Value]| [&staying, more].concat();
+    let rollout = |set, name| {
+        with(&[
+            controller("Deployment", "web"),
+            owned_by(controller("ReplicaSet", set), "web"),
+            owned_by(pod(name, "web"), set),
+        ])
+    };
+    let dumps = Dumps::start(&[("east", &rollout("web-1", "a"))]);
+    dumps.replace("east", &rollout("web-2", "b"));
+    dumps.replace("east", &rollout("web-3", "c"));
+    let query = "resources=/pods&clusters=east&namespaces=shop&ownerName=web&ownerSeniority=1";
+    assert_eq!(told(&dumps, query), ["Created b", "Created c", "Deleted a", "Deleted b"]);
+    dumps.replace("east", &with(&[owned_by(pod("other", "db"), "db-1")]));
+    assert_eq!(told(&dumps, query), ["Created b", "Created c", "Deleted a", "Deleted b", "Deleted c"]);
+}

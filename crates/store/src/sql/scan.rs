@@ -5,8 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use jiff::Timestamp;
-use portolan_model::{ObjectKey, Partition, Revision};
+use jiff::{SignedDuration, Timestamp};
+use portolan_model::{Object, ObjectKey, Partition, Revision};
 
 use super::log::{self, Entry, entry_columns};
 use super::partitions::Partitions;
@@ -17,6 +17,8 @@ use crate::{LogEntry, LogPage, LogScan, Marks, Result};
 /// Past this many lookups in an index, reading the log in order is likely to be quicker.
 const MOST_LOOKUPS: usize = 2048;
 const MOST_NAMESPACES: usize = 32;
+/// An object that comes back later than this is told as a new one.
+const RECREATED_WITHIN: SignedDuration = SignedDuration::from_mins(10);
 
 pub(super) fn read(tables: &mut Tables<'_>, scan: &LogScan) -> Result<LogPage> {
     let (database, mut rest) = (tables.database, scan.revisions.clone());
@@ -42,7 +44,9 @@ pub(super) fn read(tables: &mut Tables<'_>, scan: &LogScan) -> Result<LogPage> {
             return Ok(LogPage { entries, rest });
         }
         pass(&mut rest, run[run.len() - 1]);
-        entries.extend(wanted(tables, scan, run)?.into_iter().inspect(|entry| bytes += log::weight(&entry.change)));
+        entries.extend(wanted(tables, scan, run)?.into_iter().inspect(|entry| {
+            bytes += log::weight(&entry.change) + entry.predecessor.as_ref().map_or(0, |old| old.body().len())
+        }));
     }
     candidates.last().into_iter().for_each(|last| pass(&mut rest, last.revision));
     if candidates.len() < scan.effort {
@@ -57,16 +61,16 @@ fn wanted(tables: &mut Tables<'_>, scan: &LogScan, revisions: &[Revision]) -> Re
     let select = concat!(
         "SELECT ",
         entry_columns!(),
-        ", time, manager, status_only FROM changes WHERE revision = ?1
+        ", time, manager, status_only, marks FROM changes WHERE revision = ?1
            AND revision > (SELECT coalesce(purge_through, 0) FROM partitions WHERE id = partition_id)"
     );
     let (database, mut found) = (tables.database, Vec::new());
     database.lookups(select, &revisions.iter().map(|&each| values![each]).collect::<Vec<_>>(), |index, row| {
         if scan.with_status || !row.get::<bool>(11)? {
             let entry = Entry::from_row(tables, row)?;
-            if scan.sought.wants_partition(&entry.partition)
-                && scan.sought.wants(&entry.partition, &entry.key, Marks::UNKNOWN)
-            {
+            let unmarked = if entry.previous.is_some() { Marks::UNKNOWN } else { Marks(0) };
+            let marks = row.get::<Option<i64>>(12)?.map_or(unmarked, |bits| Marks(bits.cast_unsigned()));
+            if scan.sought.wants_partition(&entry.partition) && scan.sought.wants(&entry.partition, &entry.key, marks) {
                 found.push((index, (entry, (clusters::time(row.get(9)?)?, row.get(10)?))));
             }
         }
@@ -74,8 +78,31 @@ fn wanted(tables: &mut Tables<'_>, scan: &LogScan, revisions: &[Revision]) -> Re
     })?;
     found.sort_by_key(|(index, _)| *index);
     let (entries, details): (Vec<_>, Vec<_>) = found.into_iter().map(|(_, both)| both).unzip();
-    let changes = states::changes(tables, entries)?.into_iter().zip(details);
-    Ok(changes.map(|(change, (time, manager))| LogEntry { change, time, manager }).collect())
+    let deletions = deletions_before(database, &entries)?;
+    let changes = states::changes(tables, entries)?.into_iter().zip(details).zip(deletions);
+    let entry = |((change, (time, manager)), deletion): (_, Option<Revision>)| {
+        let predecessor = states::before_entries(tables, deletion.as_slice())?.pop().map(Object::from_stored);
+        Ok(LogEntry { change, time, manager, predecessor })
+    };
+    changes.map(entry).collect()
+}
+
+/// For each entry that creates an object, the one that had just deleted its namesake.
+fn deletions_before(database: &dyn Connection, entries: &[Entry]) -> Result<Vec<Option<Revision>>> {
+    let select = "SELECT revision, origin != 0 AND time >= (SELECT time FROM changes WHERE revision = ?4) - ?5
+                      AND revision > (SELECT coalesce(purge_through, 0) FROM partitions WHERE id = ?1)
+                  FROM changes WHERE partition_id = ?1 AND namespace = ?2 AND name = ?3 AND revision < ?4
+                  ORDER BY revision DESC LIMIT 1";
+    let creations: Vec<_> = entries.iter().enumerate().filter(|(_, entry)| entry.previous.is_none()).collect();
+    let keys = creations.iter().map(|(_, Entry { partition_id, key, revision, .. })| {
+        values![*partition_id, &key.namespace, &key.name, *revision, RECREATED_WITHIN.as_micros() as i64]
+    });
+    let mut deletions = vec![None; entries.len()];
+    database.lookups(select, &keys.collect::<Vec<_>>(), |index, row| {
+        deletions[creations[index].0] = row.get::<bool>(1)?.then_some(row.get(0)?);
+        Ok(())
+    })?;
+    Ok(deletions)
 }
 
 struct Candidate {

@@ -33,7 +33,8 @@ impl Lines {
         let time =
             format!("{}{}", if seen_by.str_or_empty() == "List" && !self.is_csv { "by " } else { "" }, self.time(time));
         let (object, verb) = (format!("{}/{name}", kind.to_lowercase()), verb.str_or_empty().to_lowercase());
-        let row = [&*time, &cluster, &namespace, &object, &verb, &manager.str_or_empty()];
+        let verb = if story.first.get("recreated").is_null() { &verb } else { "recreated" };
+        let row = [&*time, &cluster, &namespace, &object, verb, &manager.str_or_empty()];
         push_with_fields(&mut self.table, &row, story.first.get("fields"), self.is_wide)?;
         story.consequences().filter(|_| !self.is_csv).into_iter().for_each(|note| self.table.push_note(&note));
         Ok(())

@@ -49,10 +49,13 @@ pub(super) fn tell<'a>(items: &[Json<'a>], folds: bool) -> Vec<Story<'a>> {
         time_of(*item).as_duration() + SKEW * depth as i32
     });
     let (mut stories, mut story_of) = (Vec::<Story<'a>>::new(), HashMap::new());
+    let mut deletions = Deletions::default();
     for item in ordered {
         let [own, controller] = ids(item);
         let candidate = if is_gap(item) {
             stories.len().checked_sub(1)
+        } else if !deletions.explain(item) {
+            None
         } else {
             controller.and_then(|id| story_of.get(&id).copied())
         };
@@ -65,6 +68,41 @@ pub(super) fn tell<'a>(items: &[Json<'a>], folds: bool) -> Vec<Story<'a>> {
     }
     stories.sort_by_cached_key(|story| time_of(story.first));
     stories
+}
+
+/// Nothing records who deleted a Pod. So its controller is taken to have done that only if it had cause to.
+#[derive(Default)]
+struct Deletions<'a> {
+    /// How many of its Pods each controller has yet to delete.
+    due: HashMap<Id<'a>, i64>,
+    /// Whether each Pod that is going has such a cause.
+    explained: HashMap<Id<'a>, bool>,
+}
+
+impl<'a> Deletions<'a> {
+    /// Takes each change in turn. False for those of a Pod that someone else has deleted.
+    fn explain(&mut self, change: Json<'a>) -> bool {
+        let [Some(own), controller] = ids(change) else { return true };
+        let [verb, object, fields] = change.pick(["type", "object", "fields"]);
+        let field = |is_it: fn(&str) -> bool| fields.elements().find(|field| is_it(&field.get("path").str_or_empty()));
+        let is_going = verb.str_or_empty() == "Deleted" || field(|path| path == "metadata.deletionTimestamp").is_some();
+        let kind = object.get("kind").str_or_empty();
+        if kind == "Pod" {
+            let due = controller.and_then(|id| self.due.get_mut(&id)).filter(|due| **due > 0);
+            return !is_going || *self.explained.entry(own).or_insert_with(|| due.map(|due| *due -= 1).is_some());
+        }
+        // These leave their Pods alone whatever else changes.
+        let only_counts = matches!(&*kind, "ReplicaSet" | "ReplicationController");
+        let has_new_spec = field(|path| path.starts_with("spec.") && path != "spec.replicas").is_some();
+        let due = self.due.entry(own).or_default();
+        if is_going || (has_new_spec && !only_counts) {
+            *due = i64::MAX;
+        } else if let Some(replicas) = field(|path| path == "spec.replicas") {
+            let [old, new] = replicas.pick(["old", "new"]).map(|count| count.as_i64().unwrap_or(0));
+            *due = due.saturating_add(old.saturating_sub(new).max(0));
+        }
+        true
+    }
 }
 
 impl Story<'_> {

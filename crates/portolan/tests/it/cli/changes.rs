@@ -89,6 +89,25 @@ fn a_rollout_a_rollback_and_an_outage_are_told_in_a_few_lines() {
     let each = run(&server, &format!("{story} pods")).text();
     assert_eq!(["created", "deleted"].map(|verb| each.matches(verb).count()), [6, 6], "{each}");
 
+    // Straight after the rollout, and so within its story's time.
+    let pod = run(&server, "search pods -n shop -o jsonpath={.items[0].metadata.name}").text();
+    kubectl(&format!("delete pod {pod}"));
+    eventually("a person's deletion has a row of its own", || {
+        run(&server, &story).text().contains(&format!("pod/{pod} "))
+    });
+
+    let file: String = (1..=60).map(|line| format!("setting{line}=on\n")).collect();
+    let map = |file: &str| json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "app", "namespace": "shop"}, "data": {"file": file}});
+    plane.apply(&map(&file).to_string());
+    let edited = map(&file.replace("setting2=on", "setting2=off").replace("setting59=on", "setting59=off"));
+    let manifest = Folder::create();
+    kubectl(&format!("replace --force -f {}", manifest.write("map.json", edited.to_string()).display()));
+    let replaced = || Some(told(&run(&server, "changes cm/app -n shop").stdout)).filter(|lines| lines.len() > 2);
+    let lines = eventually("it is replaced", replaced);
+    assert!(lines[2].starts_with("east shop configmap/app recreated") && lines[3] == "~ data.file:", "{lines:#?}");
+    let edits: Vec<_> = lines.iter().filter(|line| line.starts_with(['-', '+'])).collect();
+    assert_eq!(edits, ["-setting2=on", "+setting2=off", "-setting59=on", "+setting59=off"]);
+
     let log = server.data_dir().join("followed");
     let _following = Process::spawn(&mut command(&server, "changes deploy,secrets -n shop --limit 1 -w"), &log);
     let wait_for = |wanted: &str| {

@@ -44,6 +44,9 @@ pub(super) fn change(entry: &Entry, without_fields: bool) -> String {
         entry.verb,
         if entry.origin == Origin::Watch { "Watch" } else { "List" },
     );
+    if entry.is_replacement {
+        out.push_str(",\"recreated\":true");
+    }
     if let Some(manager) = &entry.manager {
         out.push_str(",\"manager\":");
         push_string(&mut out, manager);
@@ -54,11 +57,15 @@ pub(super) fn change(entry: &Entry, without_fields: bool) -> String {
 }
 
 /// Values are spliced, so that numbers stay as they are.
-pub(crate) fn field(FieldChange { path, old, new, redacted }: &FieldChange) -> String {
+pub(crate) fn field(change: &FieldChange) -> String {
+    let (FieldChange { path, old, new, redacted }, diff) = (change, change.diff());
     let mut out = String::from("{\"path\":");
     push_string(&mut out, path);
     for (key, value) in [(",\"old\":", old), (",\"new\":", new)] {
         out.extend(value.iter().flat_map(|value| [key, value]));
+    }
+    if !diff.is_empty() {
+        out.extend([",\"diff\":", &Value::from(diff).to_string()]);
     }
     out.push_str(if *redacted { ",\"redacted\":true}" } else { "}" });
     out

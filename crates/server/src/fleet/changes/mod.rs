@@ -58,7 +58,7 @@ pub(crate) async fn changes(api: &Arc<Api>, call: &Call) -> Result<Reply, ApiErr
         with_status,
         with_reports: with_status || call.parameters.get("resources").is_some(),
     };
-    add_owners(api, &mut timeline).await?;
+    timeline.add_owners(&*api.search, &*api.store, since).await?;
     if call.flag("watch") {
         if before.is_some() {
             return Err(ApiError::bad_request("a watch has no end; leave out before"));
@@ -68,14 +68,9 @@ pub(crate) async fn changes(api: &Arc<Api>, call: &Call) -> Result<Reply, ApiErr
     list(api, call, &options, Arc::new(timeline), [since, before]).await
 }
 
-/// Controllers that were found before stay: the deletion of a child often follows its owner's.
+/// Those that have come since the timeline was opened.
 async fn add_owners(api: &Api, timeline: &mut Timeline) -> Result<(), ApiError> {
-    if timeline.query.filter.owner.is_some() {
-        for (cluster, uids) in api.search.owners(&timeline.scope, Arc::clone(&timeline.query)).await? {
-            timeline.owners.entry(cluster).or_default().extend(uids);
-        }
-    }
-    Ok(())
+    Ok(timeline.add_owners(&*api.search, &*api.store, Some(Timestamp::now())).await?)
 }
 
 /// Where a page starts: below a revision, and at the time where the page before it ended.
