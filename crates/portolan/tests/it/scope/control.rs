@@ -42,15 +42,15 @@ fn a_misspelt_exception_is_refused_and_a_qualified_one_is_shown_until_it_matches
     assert_has(&warnings(&try_out(&["gadgets.example.com"]).ok()), &["gadgets.example.com", "hides nothing"]);
 
     grant(&dumps.server, "ana", excepting(&["gadgets.example.com"]));
-    assert_has(&problems(&admin, "east"), &["AccessPolicy", "gadgets.example.com", "hides nothing"]);
+    assert_has(&problems(admin, "east"), &["AccessPolicy", "gadgets.example.com", "hides nothing"]);
     assert_eq!(problems(&admin.with_token("ana"), "east"), "");
     // A registered cluster's status is written by the controller.
     let mut cluster = crate::pedia_clusters::pedia_cluster("paused", json!({}));
     cluster["metadata"]["annotations"] = json!({"portolan.dev/paused": "true"});
     admin.post(CLUSTERS, &cluster).ok();
-    eventually("its status says so", || problems(&admin, "paused").contains("gadgets.example.com"));
+    eventually("its status says so", || problems(admin, "paused").contains("gadgets.example.com"));
     dumps.replace("east", &[widget, object("example.com/v1", "Gadget", "dial", json!({}))]);
-    assert_eq!(problems(&admin, "east"), "");
+    assert_eq!(problems(admin, "east"), "");
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_stored_policy_grants_nothing_while_an_exception_may_be_misspelt() {
     dumps.server.restart();
     let (admin, ana) = (dumps.server.client(), dumps.server.client().with_token("ana"));
     assert_eq!(ana.get(&format!("{FLEET}/api/v1/pods")).status, 403);
-    assert_has(&problems(&admin, "east"), &["grants nothing", "widgets"]);
+    assert_has(&problems(admin, "east"), &["grants nothing", "widgets"]);
 
     dumps.replace("east", &[pod("web", "web"), object("example.com/v1", "Widget", "knob", json!({}))]);
     eventually("the policy is in force", || ana.check(&format!("{FLEET}/api/v1/pods")));

@@ -77,7 +77,7 @@ fn a_custom_type_needs_its_group_until_it_is_stored_and_is_shown_while_it_matche
     let widget = object("example.com/v1", "Widget", "knob", json!({"spec": {"pin": "sesame"}}));
     let builder = Portolan::builder(PROGRAM).args(["--redact=wigdets.example.com:spec.pin"]);
     let mut dumps = Dumps::start_with(builder, &[("east", &[widget])]);
-    assert_has(&problems(&dumps.server.client(), "east"), &["--redact", "wigdets.example.com", "hides nothing"]);
+    assert_has(&problems(dumps.server.client(), "east"), &["--redact", "wigdets.example.com", "hides nothing"]);
     dumps.server.restart_with([dumps.flag("east"), "--redact=widgets:spec.pin".into()]);
-    assert_eq!((&*problems(&dumps.server.client(), "east"), has_trace(&dumps.server, "sesame")), ("", false));
+    assert_eq!((&*problems(dumps.server.client(), "east"), has_trace(&dumps.server, "sesame")), ("", false));
 }
