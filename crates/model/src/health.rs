@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use jiff::Timestamp;
 use parking_lot::RwLock;
 
-use crate::{ClusterName, ObjectKey, Partition, ResourceType, Revision};
+use crate::{ClusterName, DumpReport, ObjectKey, Partition, ResourceType, Revision};
 
 /// Who asked for a cluster. Two origins cannot claim one name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -121,6 +121,8 @@ pub struct ClusterStatus {
     pub types: BTreeMap<Arc<Partition>, TypeStatus>,
     /// Problems that belong to no type, such as an API group whose discovery fails.
     pub problems: Vec<String>,
+    /// Empty for a live cluster.
+    pub dump: Arc<DumpReport>,
     /// How many connections, lists, watches and reads of a dump have failed.
     pub errors: u64,
 }
@@ -140,6 +142,7 @@ impl ClusterStatus {
             current_at: None,
             types,
             problems,
+            dump: Arc::default(),
             errors: 0,
         }
     }

@@ -4,6 +4,7 @@
 
 mod change;
 mod codec;
+mod dump_report;
 mod field_path;
 mod health;
 mod ingest;
@@ -18,6 +19,7 @@ mod resource_type;
 
 pub use change::{Change, Commit, Origin, Revision, Update};
 pub use codec::{Codec, CodecError};
+pub use dump_report::{DumpReport, WholeLists};
 pub use field_path::{FieldPath, Scanner, SyntaxError};
 pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus, Validation};
 pub use ingest::{HASH_ANNOTATION, Ingest, IngestError, IngestRules, LAST_APPLIED_ANNOTATION, Pruning, RedactedPath};

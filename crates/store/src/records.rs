@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use portolan_model::{
-    ClusterName, ClusterOrigin, GroupResource, ObjectKey, Partition, Pruning, ResourceType, Revision, SourceVersion,
+    ClusterName, ClusterOrigin, DumpReport, GroupResource, ObjectKey, Partition, Pruning, ResourceType, Revision,
+    SourceVersion,
 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -87,6 +88,7 @@ pub struct StoredCluster {
     pub record: ClusterRecord,
     pub types: Vec<StoredType>,
     pub unwatched: Vec<UnwatchedPeriod>,
+    pub dump: Arc<DumpReport>,
 }
 
 #[derive(Debug, Clone)]

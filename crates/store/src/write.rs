@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use portolan_model::{ClusterName, Object, ObjectKey, Origin, Partition, Pruning, ResourceType};
+use portolan_model::{ClusterName, DumpReport, Object, ObjectKey, Origin, Partition, Pruning, ResourceType};
 
 use crate::{Checkpoint, ClusterRecord, UnwatchedPeriod};
 
@@ -18,6 +18,10 @@ pub enum Write {
     LabelCluster {
         cluster: ClusterName,
         labels: BTreeMap<String, String>,
+    },
+    ReportDump {
+        cluster: ClusterName,
+        report: Arc<DumpReport>,
     },
     RecordUnwatched {
         cluster: ClusterName,
@@ -88,6 +92,7 @@ impl Write {
         match self {
             Self::SaveCluster(record) => &record.name,
             Self::LabelCluster { cluster, .. }
+            | Self::ReportDump { cluster, .. }
             | Self::RecordUnwatched { cluster, .. }
             | Self::ForgetCluster { cluster, .. } => cluster,
             Self::DeclareType { partition, .. }

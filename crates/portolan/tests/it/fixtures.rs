@@ -80,7 +80,8 @@ impl Dumps {
 
     pub(crate) fn start_with(builder: PortolanBuilder, clusters: &[(&str, &[Value])]) -> Self {
         let folder = Folder::create();
-        let flags = clusters.iter().map(|(name, objects)| snapshot_flag(name, &folder.write(name, lines(objects))));
+        let list = |objects: &[Value]| json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+        let flags = clusters.iter().map(|(name, objects)| snapshot_flag(name, &folder.write(name, list(objects))));
         Self { server: builder.args(flags).start(), folder }
     }
 

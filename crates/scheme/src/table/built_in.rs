@@ -5,7 +5,8 @@ use portolan_model::GroupResource;
 use super::column::{NAME, column};
 use super::row::UNKNOWN;
 use super::{
-    Layout, access, api_server, autoscaling, cluster, config, devices, event, network, pod, storage, workloads,
+    Layout, access, api_server, autoscaling, cluster, config, devices, event, network, openshift, pod, storage,
+    workloads,
 };
 
 /// By group, then resource. In these groups a resource that is not listed has the plain table, as Roles,
@@ -116,8 +117,11 @@ static PLAIN: Layout = Layout {
     },
 };
 
-/// Nothing for a group that Kubernetes itself does not serve.
+/// Nothing for a group that Kubernetes itself does not serve, but for OpenShift's kinds that have no CRD.
 pub(super) fn layout(wanted: &GroupResource) -> Option<&'static Layout> {
+    if let Some(layout) = openshift::layout(wanted) {
+        return Some(layout);
+    }
     let (_, resources) = GROUPS.iter().find(|(group, _)| *group == wanted.group())?;
     Some(resources.iter().find(|(resource, _)| *resource == wanted.resource()).map_or(&PLAIN, |(_, layout)| layout))
 }

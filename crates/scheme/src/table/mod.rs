@@ -15,6 +15,7 @@ mod described;
 mod devices;
 mod event;
 mod network;
+mod openshift;
 mod pod;
 mod read;
 mod row;
@@ -63,7 +64,7 @@ struct Layout {
 }
 
 impl TablePrinter {
-    /// A type is taken for a custom resource if it has printer columns, or if its group is not Kubernetes' own.
+    /// A type is taken for a custom resource if it has printer columns, or if we have no tables for its group.
     pub fn new(resource_type: &ResourceType) -> Self {
         Self::with_described(resource_type, Vec::new())
     }

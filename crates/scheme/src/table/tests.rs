@@ -155,3 +155,46 @@ fn every_kind_gives_one_cell_for_each_column_even_with_nothing_to_show() {
         }
     }
 }
+
+#[test]
+fn a_route_shows_what_its_routers_say() {
+    let router = |host: &str, status: &str| {
+        format!("{{host: {host}, conditions: [{{type: Admitted, status: '{status}', reason: Claimed}}]}}")
+    };
+    let (ours, other, refusing) = (router("a", "True"), router("b", "True"), router("a", "False"));
+    for (routers, host) in [
+        (String::new(), "a"),
+        (other.clone(), "b"),
+        (format!("{ours}, {other}"), "a ... 1 more"),
+        (format!("{ours}, {refusing}"), "a ... 1 rejected"),
+        (refusing, "Claimed"),
+        (router("a", "Unknown"), "Pending"),
+    ] {
+        let route = format!("{{spec: {{host: a, to: {{name: web, weight: 100}}}}, status: {{ingress: [{routers}]}}}}");
+        check("route.openshift.io", "routes", &route, json!(["", host, "", "web", "<all>", "", ""]));
+    }
+    let split = "spec: {to: {name: a, weight: 3}, alternateBackends: [{name: b, weight: 1}], port: {targetPort: 80},
+        tls: {termination: edge, insecureEdgeTerminationPolicy: Redirect}, wildcardPolicy: None}";
+    check("route.openshift.io", "routes", split, json!(["", "", "", "a(75%),b(25%)", "80", "edge/Redirect", "None"]));
+}
+
+#[test]
+fn openshifts_workloads_builds_and_images_have_its_columns() {
+    let config = "{spec: {replicas: 2, triggers: [{type: ImageChange, imageChangeParams: {automatic: true,
+        from: {name: 'web:1'}}}, {type: ConfigChange}]}, status: {latestVersion: 7, updatedReplicas: 1}}";
+    check("apps.openshift.io", "deploymentconfigs", config, json!(["", 7, "2", 1, "config,image(web:1)"]));
+    let build = "{spec: {strategy: {sourceStrategy: {}}, source: {git: {ref: main}},
+        revision: {git: {commit: abcdef0123456789abcdef01}}}, status: {phase: Failed, reason: PushFailed,
+        lastVersion: 3, startTimestamp: '2026-03-10T11:00:00Z', duration: 65000000000}}";
+    let cells = json!(["", "Source", "Git@abcdef0", "Failed (PushFailed)", "60m ago", "1m5s"]);
+    check("build.openshift.io", "builds", build, cells);
+    check("build.openshift.io", "buildconfigs", build, json!(["", "Source", "Git@abcdef0", 3]));
+    let stream = "status: {dockerImageRepository: registry/web, tags: [{tag: a, items: null},
+        {tag: b, items: [{created: '2026-03-10T11:00:00Z'}]}]}";
+    check("image.openshift.io", "imagestreams", stream, json!(["", "registry/web", "b,a", "60m ago"]));
+    let tag = "image: {dockerImageReference: registry/web, metadata: {name: digest}}";
+    check("image.openshift.io", "imagestreamtags", tag, json!(["", "registry/web", "", "digest"]));
+    check("image.openshift.io", "images", "dockerImageReference: registry/web", json!(["", "registry/web"]));
+    let project = "{metadata: {annotations: {openshift.io/display-name: Shop}}, status: {phase: Active}}";
+    check("project.openshift.io", "projects", project, json!(["", "Shop", "Active"]));
+}

@@ -141,7 +141,9 @@ fn gaps(
             by_problem.entry(problem).or_default().push(each.resource_type.group_resource().to_string());
         }
     }
-    by_problem.into_iter().map(|(problem, types)| format!("{} {problem}", name_some(&types))).collect()
+    let unread = (status.dump.unreadable_files > 0 && !is_past)
+        .then(|| "not every file of its dump could be read, so objects may be missing or stale".to_owned());
+    by_problem.into_iter().map(|(problem, types)| format!("{} {problem}", name_some(&types))).chain(unread).collect()
 }
 
 /// Reasons differ from type to type, so they are given only when one type was asked for.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, SourceVersion};
+use portolan_model::{ClusterName, ClusterOrigin, DumpReport, SourceVersion};
 
 use super::{partitions, type_gaps};
 use crate::database::{Connection, Row, Table, values};
@@ -45,6 +45,11 @@ pub(super) fn label(database: &dyn Connection, cluster: &str, labels: &BTreeMap<
     database.execute("UPDATE clusters SET labels = ?2 WHERE name = ?1", &values![cluster, labels]).map(drop)
 }
 
+pub(super) fn report_dump(database: &dyn Connection, cluster: &str, report: &DumpReport) -> Result<()> {
+    let report = serde_json::to_string(report).map_err(damaged)?;
+    database.execute("UPDATE clusters SET dump_report = ?2 WHERE name = ?1", &values![cluster, report]).map(drop)
+}
+
 pub(super) fn record_unwatched(database: &dyn Connection, cluster: &str, period: &UnwatchedPeriod) -> Result<()> {
     let row = values![cluster, period.from.as_microsecond(), period.until.as_microsecond(), &period.reason];
     if exists(database, cluster)? { database.put(&PERIODS, &[row]) } else { Ok(()) }
@@ -64,13 +69,19 @@ pub(super) fn records(database: &dyn Connection) -> Result<Vec<ClusterRecord>> {
 }
 
 pub(super) fn read_all(database: &dyn Connection) -> Result<Vec<StoredCluster>> {
-    let blank = |record| StoredCluster { record, types: Vec::new(), unwatched: Vec::new() };
+    let blank = |record| StoredCluster { record, types: Vec::new(), unwatched: Vec::new(), dump: Default::default() };
     let mut clusters: Vec<_> = records(database)?.into_iter().map(blank).collect();
     let index_of =
         |clusters: &[StoredCluster], name: &str| clusters.binary_search_by(|each| (*each.record.name).cmp(name));
     database.each("SELECT from_time, until_time, reason, cluster FROM unwatched_periods ORDER BY 1", &[], |row| {
         if let Ok(index) = index_of(&clusters, row.text(3)?) {
             clusters[index].unwatched.push(period_from(row)?);
+        }
+        Ok(())
+    })?;
+    database.each("SELECT name, dump_report FROM clusters WHERE dump_report IS NOT NULL", &[], |row| {
+        if let Ok(index) = index_of(&clusters, row.text(0)?) {
+            clusters[index].dump = serde_json::from_str(row.text(1)?).map_err(damaged)?;
         }
         Ok(())
     })?;

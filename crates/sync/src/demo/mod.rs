@@ -45,7 +45,7 @@ pub(crate) fn states(record: &mut ClusterRecord) -> (Option<DumpInput>, DumpInpu
     let cluster = fleet.clusters.iter().find(|cluster| cluster.name == *record.name).unwrap_or(&unknown);
     let made_at = record.uid.as_ref().and_then(|uid| uid.parse().ok()).unwrap_or_else(Timestamp::now);
     record.uid = Some(made_at.to_string());
-    let dump = |objects| DumpInput::Sample(Value::Array(objects).to_string().into());
+    let dump = |objects: Vec<Value>| DumpInput::Sample(json!({"kind": "List", "items": objects}).to_string().into());
     let present = objects(&fleet, cluster, made_at);
     (record.baseline_at.is_none().then(|| dump(earlier(cluster, present.clone()))), dump(present))
 }

@@ -66,6 +66,8 @@ pub(crate) enum Problem {
     DamagedArchive,
     #[error("this is compressed with {0}; decompress it, or use gzip")]
     Compression(&'static str),
+    #[error("this is empty, as when the command that wrote it failed; write it again, or remove it")]
+    Empty,
     #[error("this is not text in UTF-8 or UTF-16")]
     NotText,
     #[error("this is kubectl's output for people; run `kubectl get` with `-o json` or `-o yaml`")]

@@ -9,6 +9,8 @@ use std::time::SystemTime;
 
 use bytes::Bytes;
 
+use super::layouts::Hint;
+use super::notes::Notes;
 use super::spool::{Spool, Spooled};
 use super::{DumpError, DumpInput, archive, layouts};
 
@@ -22,12 +24,16 @@ pub(super) struct Files {
     /// In order of path, so that every load picks the same one of two duplicates.
     pub(super) candidates: Vec<DumpFile>,
     pub(super) skipped: usize,
+    /// Files and folders that could not be opened.
+    pub(super) unreadable: Vec<DumpError>,
+    pub(super) notes: Notes,
 }
 
 pub(super) struct DumpFile {
     pub(super) path: PathBuf,
     /// Whether the user or the file's name says that it is JSON or YAML. Other files get the benefit of the doubt.
     pub(super) must_parse: bool,
+    pub(super) hint: Hint,
     content: Content,
 }
 
@@ -43,59 +49,63 @@ impl Files {
         let content = match input {
             DumpInput::Sample(text) => Content::InMemory(text),
             DumpInput::Path(_) => match fs::metadata(&path).map_err(|cause| DumpError::unreadable(&path, cause))? {
-                metadata if metadata.is_dir() => return layouts::select(Self::in_folder(path)?),
+                metadata if metadata.is_dir() => return Ok(layouts::select(Self::in_folder(path))),
                 metadata if metadata.is_file() => Content::OnDisk { stamp: stamp(&metadata) },
                 _ => spool(&path)?,
             },
         };
-        let file = DumpFile { path, must_parse: true, content };
-        match archive::unpack(&file)? {
+        let file = DumpFile { path, must_parse: true, hint: Hint::default(), content };
+        Ok(match archive::unpack(&file)? {
             Some(members) => layouts::select(members),
-            None => Ok(Self { candidates: vec![file], skipped: 0 }),
-        }
+            None => Self { candidates: vec![file], ..Self::default() },
+        })
     }
 
-    fn in_folder(root: PathBuf) -> Result<Self, DumpError> {
-        let mut files = Self::default();
-        let mut visited = HashSet::new();
-        let mut pending = vec![root];
+    fn in_folder(root: PathBuf) -> Self {
+        let (mut files, mut visited, mut pending) = (Self::default(), HashSet::new(), vec![root]);
         while let Some(path) = pending.pop() {
-            let unreadable = |cause| DumpError::unreadable(&path, cause);
-            let must_parse = is_named_json(&path) || is_named_yaml(&path);
-            let metadata = match fs::metadata(&path) {
-                Ok(metadata) => metadata,
-                Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => return Err(unreadable(cause)),
-                Err(cause) if must_parse && cause.kind() == io::ErrorKind::NotFound => return Err(unreadable(cause)),
-                // A link to nothing, or to itself.
-                Err(_) => {
-                    files.skipped += 1;
-                    continue;
-                }
-            };
-            if !metadata.is_dir() && (is_ignored(&path) || !metadata.is_file()) {
-                files.skipped += 1;
-            } else if !visited.insert(fs::canonicalize(&path).map_err(unreadable)?) {
-                continue;
-            } else if metadata.is_file() {
-                let content = Content::OnDisk { stamp: stamp(&metadata) };
-                files.candidates.push(DumpFile { path, must_parse, content });
-            } else {
-                let entries = fs::read_dir(&path).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-                let (hidden, mut shown): (Vec<_>, Vec<_>) =
-                    entries.map_err(unreadable)?.into_iter().partition(|entry| is_hidden(&entry.file_name()));
-                files.skipped += hidden.len();
-                shown.sort_by_cached_key(fs::DirEntry::file_name);
-                pending.extend(shown.iter().rev().map(fs::DirEntry::path));
+            match files.visit(&path, &mut visited) {
+                Ok(entries) => pending.extend(entries.into_iter().rev()),
+                Err(cause) => files.unreadable.push(DumpError::Unreadable { path, cause }),
             }
         }
-        Ok(files)
+        files
+    }
+
+    /// Adds a file, or returns a folder's entries in order.
+    fn visit(&mut self, path: &Path, visited: &mut HashSet<PathBuf>) -> io::Result<Vec<PathBuf>> {
+        let must_parse = is_named_json(path) || is_named_yaml(path);
+        let metadata = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() || (metadata.is_file() && !is_ignored(path)) => metadata,
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => return Err(cause),
+            Err(cause) if must_parse && cause.kind() == io::ErrorKind::NotFound => return Err(cause),
+            // Also a link to nothing, or to itself.
+            _ => {
+                self.skipped += 1;
+                return Ok(Vec::new());
+            }
+        };
+        if !visited.insert(fs::canonicalize(path)?) {
+            return Ok(Vec::new());
+        }
+        if metadata.is_file() {
+            let content = Content::OnDisk { stamp: stamp(&metadata) };
+            self.candidates.push(DumpFile { path: path.to_owned(), must_parse, hint: Hint::default(), content });
+            return Ok(Vec::new());
+        }
+        let entries = fs::read_dir(path)?.collect::<io::Result<Vec<_>>>()?;
+        let (hidden, mut shown): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(|entry| is_hidden(&entry.file_name()));
+        self.skipped += hidden.len();
+        shown.sort_by_cached_key(fs::DirEntry::file_name);
+        Ok(shown.iter().map(fs::DirEntry::path).collect())
     }
 }
 
 impl DumpFile {
     pub(super) fn spooled(path: PathBuf, content: Spooled) -> Self {
         let must_parse = is_named_json(&path) || is_named_yaml(&path);
-        Self { path, must_parse, content: Content::Spooled(content) }
+        Self { path, must_parse, hint: Hint::default(), content: Content::Spooled(content) }
     }
 
     pub(super) fn open(&self) -> Result<Box<dyn Read>, DumpError> {

@@ -1,10 +1,10 @@
 //! Loads files that kubectl wrote as the contents of a cluster.
 //!
-//! A dump is read twice. The first pass checks all of it and stores nothing, so a broken file leaves an
-//! earlier load as it was. The second stores the objects. Neither holds more than one object's text at a time.
+//! A dump is read twice. The first pass checks all of it and stores nothing, so nothing is taken from a file that
+//! turns out to be broken. The second stores the objects. Neither holds more than one object's text at a time.
 //!
 //! ```text
-//! files ─ (archive) ─ layouts ─ text ─ (yaml) ─ cursor ─ walk ┬ 1. survey ─ types ─ plan
+//! files ─ (archive) ─ layouts ─ text ─ (yaml) ─ cursor ─ walk ┬ 1. survey ─ types ─ whole_lists ─ plan
 //!                                                             └ 2. extract ─ store
 //! ```
 
@@ -20,7 +20,9 @@ mod spool;
 mod survey;
 mod text;
 mod types;
+mod unreadable;
 mod walk;
+mod whole_lists;
 mod yaml;
 
 use std::io;
@@ -29,7 +31,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use jiff::Timestamp;
-use portolan_model::{ClusterName, ClusterOrigin, Pruning, TypeState, TypeStatus};
+use portolan_model::{ClusterName, ClusterOrigin, DumpReport, Pruning, TypeState, TypeStatus};
 use portolan_store::{ClusterRecord, StoredType, Write};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -79,9 +81,9 @@ pub(crate) async fn load(
         first_problem: notes.into_lines().into_iter().next(),
     };
     if plan.objects().next().is_none() && plan.excluded == 0 {
-        return Err(no_objects(plan.notes));
+        return Err(plan.unreadable.into_iter().next().map_or_else(|| no_objects(plan.notes), |file| file.error));
     }
-    let Plan { types, files, skipped_files, duplicates, excluded, notes } = plan;
+    let Plan { types, files, skipped_files, duplicates, excluded, unreadable, mut whole_lists, notes } = plan;
     let file_count = files.len();
 
     let earlier = context.store.clusters().await?.into_iter().find(|stored| stored.record.name == *cluster);
@@ -112,26 +114,40 @@ pub(crate) async fn load(
     context.writer.commit(Vec::new()).await?;
     let now = Timestamp::now();
     (record.baseline_at, record.current_at) = (record.baseline_at.or(Some(now)), Some(now));
-    let sweeps = types.keys().map(|partition| Write::Sweep {
-        partition: Arc::clone(partition),
-        namespace: String::new(),
-        listed: stored.remove(partition).unwrap_or_default(),
-    });
+    let (mut sweeps, mut has_spared) = (Vec::new(), false);
+    for partition in types.keys() {
+        let mut listed = stored.remove(partition).unwrap_or_default();
+        has_spared |= unreadable::spare(&unreadable, &*context.store, partition, &mut listed).await?;
+        sweeps.push(Write::Sweep { partition: Arc::clone(partition), namespace: String::new(), listed });
+    }
     let (present, gone): (Vec<_>, Vec<_>) =
         earlier_types.into_iter().partition(|earlier| types.contains_key(&earlier.partition));
-    let (detached, dropped): (Vec<_>, Vec<_>) = gone
+    let (detached, gone): (Vec<_>, Vec<_>) = gone
         .into_iter()
         .partition(|gone| gone.has_baseline && !context.selection.includes_from_dump(&gone.resource_type));
+    let (spared, dropped): (Vec<_>, Vec<_>) = gone
+        .into_iter()
+        .partition(|gone| gone.has_baseline && unreadable.iter().any(|file| file.may_hold(&gone.partition)));
+
+    for (partition, keys) in &skipped {
+        keys.keys().for_each(|key| whole_lists.remove(&partition.resource, &key.namespace));
+    }
+    let mut problems = unreadable::problems(&unreadable, has_spared || !spared.is_empty());
+    problems.extend(notes.into_lines());
+    let report = Arc::new(DumpReport { whole_lists, unreadable_files: unreadable.len(), problems });
     let ending = sweeps
+        .into_iter()
         .chain(present.into_iter().map(|each| Write::CloseGap { partition: each.partition }))
         .chain(detached.iter().map(|each| Write::DetachType { partition: Arc::clone(&each.partition) }))
         .chain(dropped.into_iter().map(|each| Write::DropType { partition: each.partition }))
-        .chain([Write::SaveCluster(record)])
+        .chain([
+            Write::SaveCluster(record),
+            Write::ReportDump { cluster: cluster.clone(), report: Arc::clone(&report) },
+        ])
         .collect();
     context.writer.commit(ending).await?;
 
-    let problems = notes.into_lines();
-    problems.iter().chain(&skips.into_lines()).for_each(|line| warn!(%cluster, "{line}"));
+    report.problems.iter().chain(&skips.into_lines()).for_each(|line| warn!(%cluster, "{line}"));
     // A sample's baseline is only its past, and its present follows at once.
     if origin != ClusterOrigin::Demo || !is_first_load {
         info!(%cluster, objects, files = file_count, skipped_files, duplicates, excluded, "loaded {}", path.display());
@@ -140,13 +156,16 @@ pub(crate) async fn load(
         let skipped = skipped.remove(&partition).unwrap_or_default();
         (partition, TypeStatus { resource_type, state: TypeState::Synced, since: now, skipped })
     });
-    let detached = detached.into_iter().map(|StoredType { partition, resource_type, .. }| {
-        (partition, TypeStatus { resource_type, state: TypeState::Detached, since: now, skipped: Default::default() })
+    let left_over = detached.into_iter().map(|each| StoredType { is_detached: true, ..each }).chain(spared);
+    let left_over = left_over.map(|StoredType { partition, resource_type, is_detached, .. }| {
+        let state = if is_detached { TypeState::Detached } else { TypeState::Synced };
+        (partition, TypeStatus { resource_type, state, since: now, skipped: Default::default() })
     });
-    let types = types.chain(detached).collect();
-    context
-        .status
-        .update(cluster, |status| (status.types, status.problems, status.current_at) = (types, problems, Some(now)));
+    let types = types.chain(left_over).collect();
+    context.status.update(cluster, |status| {
+        (status.types, status.current_at) = (types, Some(now));
+        (status.problems, status.dump) = (report.problems.clone(), report);
+    });
     Ok(())
 }
 

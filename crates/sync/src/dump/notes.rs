@@ -1,6 +1,11 @@
 //! Collects what was left out of a dump, without growing with it.
 
+use portolan_model::ObjectKey;
+
 use super::error::Place;
+
+const MOST_NAMES: usize = 40;
+const LONGEST_NAME: usize = 120;
 
 #[derive(Default)]
 pub(super) struct Notes {
@@ -17,6 +22,18 @@ impl Notes {
         } else {
             self.unshown += 1;
         }
+    }
+
+    /// One note for all the objects of a file that are left out for one reason.
+    pub(super) fn add_objects(&mut self, place: &Place, keys: &[&ObjectKey], which: &str) {
+        let quoted = |key: &&ObjectKey| format!("{:?}", format!("{:.LONGEST_NAME$}", key.to_string()));
+        let names = keys.iter().take(MOST_NAMES).map(quoted).collect::<Vec<_>>().join(", ");
+        let what = match keys.len() {
+            1 => format!("skipped an object {which}: {names}"),
+            count @ ..=MOST_NAMES => format!("skipped {count} objects {which}: {names}"),
+            count => format!("skipped {count} objects {which}: {names} and {} more", count - MOST_NAMES),
+        };
+        self.add(place, &what);
     }
 
     pub(super) fn add_unshown(&mut self, count: usize) {

@@ -1,17 +1,20 @@
 //! Decides what a surveyed dump will store: which types, in which version, and which copy of each object.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use portolan_model::{ClusterName, Ingest, IngestRules, ObjectKey, Partition, ResourceType, compare_versions};
+use portolan_model::{
+    ClusterName, Ingest, IngestRules, ObjectKey, Partition, ResourceType, WholeLists, compare_versions,
+};
 
 use super::error::Place;
 use super::files::DumpFile;
 use super::notes::Notes;
-use super::survey::Survey;
+use super::survey::{Survey, Unreadable};
 use super::types::{Authority, Catalog, TypeName};
 use super::walk::Format;
+use super::whole_lists;
 use crate::TypeSelection;
 
 pub(super) struct Plan {
@@ -21,6 +24,8 @@ pub(super) struct Plan {
     pub(super) duplicates: usize,
     /// Objects of types that are not selected.
     pub(super) excluded: usize,
+    pub(super) unreadable: Vec<Unreadable>,
+    pub(super) whole_lists: WholeLists,
     pub(super) notes: Notes,
 }
 
@@ -61,12 +66,18 @@ enum Verdict {
 }
 
 impl Plan {
-    pub(super) fn new(survey: Survey, cluster: &ClusterName, selection: &TypeSelection, rules: &IngestRules) -> Self {
-        let Survey { mut files, skipped_files, listed_types, notes } = survey;
+    pub(super) fn new(
+        mut survey: Survey,
+        cluster: &ClusterName,
+        selection: &TypeSelection,
+        rules: &IngestRules,
+    ) -> Self {
         let mut catalog = Catalog::default();
-        for found in files.iter_mut().flat_map(|file| &mut file.objects) {
+        for found in survey.files.iter_mut().flat_map(|file| &mut file.objects) {
             catalog.learn(&found.type_name, !found.key.namespace.is_empty(), found.definition.take());
         }
+        let whole_lists = whole_lists::find(&survey, &catalog);
+        let Survey { files, skipped_files, unreadable, notes } = survey;
         let partition_of = |resource_type: &ResourceType| {
             let resource = resource_type.group_resource();
             Arc::new(Partition { cluster: cluster.clone(), resource, extra_version: None })
@@ -80,10 +91,19 @@ impl Plan {
             None => Verdict::Unknown,
         };
 
-        let mut plan =
-            Self { types: BTreeMap::new(), files: Vec::new(), skipped_files, duplicates: 0, excluded: 0, notes };
-        let mut verdicts = HashMap::new();
+        let mut plan = Self {
+            types: BTreeMap::new(),
+            files: Vec::new(),
+            skipped_files,
+            duplicates: 0,
+            excluded: 0,
+            unreadable,
+            whole_lists,
+            notes,
+        };
+        let (mut verdicts, mut listed_types, mut seen) = (HashMap::new(), Vec::new(), HashSet::new());
         for surveyed in files {
+            listed_types.extend(surveyed.listed_types.into_iter().filter(|name| seen.insert(Arc::clone(name))));
             let mut objects = Vec::with_capacity(surveyed.objects.len());
             for found in surveyed.objects {
                 match verdicts.entry(Arc::clone(&found.type_name)).or_insert_with_key(|name| judge(name)) {

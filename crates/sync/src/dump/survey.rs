@@ -9,7 +9,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::DumpError;
 use super::error::{Flaw, Place, Problem};
-use super::files::{DumpFile, Files, is_named_json};
+use super::files::{DumpFile, Files, is_named_json, is_named_yaml};
+use super::layouts::{Hint, Holds};
 use super::notes::Notes;
 use super::text::Text;
 use super::types::{Definition, TypeName};
@@ -17,14 +18,17 @@ use super::walk::{Format, Items, Outline, Visitor, walk};
 
 const NOT_AN_OBJECT: &str = "skipped a document that is not a Kubernetes object";
 
-#[derive(Default)]
 pub(super) struct Survey {
     /// Those that hold objects or lists.
     pub(super) files: Vec<SurveyedFile>,
     pub(super) skipped_files: usize,
-    /// The types of lists such as `PodList`, which exist even when they are empty.
-    pub(super) listed_types: Vec<Arc<TypeName>>,
+    pub(super) unreadable: Vec<Unreadable>,
     pub(super) notes: Notes,
+}
+
+pub(super) struct Unreadable {
+    pub(super) error: DumpError,
+    pub(super) hint: Hint,
 }
 
 pub(super) struct SurveyedFile {
@@ -32,6 +36,10 @@ pub(super) struct SurveyedFile {
     pub(super) format: Format,
     /// In order of position.
     pub(super) objects: Vec<Found>,
+    /// The types of lists such as `PodList`, which exist even when they are empty.
+    pub(super) listed_types: Vec<Arc<TypeName>>,
+    /// Whether something in it is left out, or a list in it has a further page.
+    pub(super) is_partial: bool,
 }
 
 pub(super) struct Found {
@@ -41,24 +49,60 @@ pub(super) struct Found {
     /// As the file has it, whatever the type's scope.
     pub(super) key: ObjectKey,
     pub(super) definition: Option<Box<Definition>>,
+    /// `None` outside a List.
+    pub(super) list: Option<ListSpan>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum ListSpan {
+    OneNamespace,
+    /// kubectl gives such a List only for `--all-namespaces`.
+    SeveralNamespaces,
 }
 
 impl Survey {
+    /// Fails only when it is cancelled.
     pub(super) fn of(files: Files, rules: &IngestRules, cancelled: &CancellationToken) -> Result<Self, DumpError> {
-        let mut survey = Self { skipped_files: files.skipped, ..Self::default() };
+        let unreadable =
+            files.unreadable.into_iter().map(|error| Unreadable { error, hint: Hint::default() }).collect();
+        let mut survey = Self { files: Vec::new(), skipped_files: files.skipped, unreadable, notes: files.notes };
         for file in files.candidates {
-            match read(&file, rules, cancelled)? {
-                Some((format, findings)) if findings.is_kubernetes => {
-                    survey.listed_types.extend(findings.listed_types);
-                    let place = |line| Place { path: file.path.clone(), line: Some(line) };
-                    findings.strays.iter().for_each(|&(line, why)| survey.notes.add(&place(line), why));
-                    survey.notes.add_unshown(findings.stray_count - findings.strays.len());
-                    survey.files.push(SurveyedFile { file, format, objects: findings.objects });
+            match read(&file, rules, cancelled) {
+                Err(error) if cancelled.is_cancelled() => return Err(error),
+                Err(error) if file.hint.holds != Holds::Copies => {
+                    survey.unreadable.push(Unreadable { error, hint: file.hint })
                 }
-                _ => survey.skipped_files += 1,
+                Ok(Some((format, findings))) => survey.add(file, format, findings),
+                Ok(None) | Err(_) => survey.skipped_files += 1,
             }
         }
         Ok(survey)
+    }
+
+    fn add(&mut self, file: DumpFile, format: Format, mut findings: Findings<'_>) {
+        let place = |line| Place { path: file.path.clone(), line: Some(line) };
+        let mut leave_out = |objects: &[Found], which| {
+            if let Some(first) = objects.first() {
+                self.notes.add_objects(&place(first.line), &Vec::from_iter(objects.iter().map(|it| &it.key)), which);
+            }
+        };
+        if file.hint.holds == Holds::Copies {
+            leave_out(&findings.objects, "outside the folders that this kind of dump keeps objects in");
+            self.skipped_files += 1;
+            return;
+        }
+        findings.apply(&file.hint);
+        if !findings.is_kubernetes && findings.objects.is_empty() {
+            self.skipped_files += 1;
+            return;
+        }
+        let Findings { mut objects, listed_types, strays, stray_count, has_further_page, .. } = findings;
+        let untyped: Vec<_> = objects.extract_if(.., |found| !found.type_name.is_valid()).collect();
+        leave_out(&untyped, "with no valid apiVersion and kind");
+        strays.iter().for_each(|&(line, why)| self.notes.add(&place(line), why));
+        self.notes.add_unshown(stray_count - strays.len());
+        let is_partial = has_further_page || stray_count > 0 || !untyped.is_empty();
+        self.files.push(SurveyedFile { file, format, objects, listed_types, is_partial });
     }
 }
 
@@ -69,18 +113,22 @@ fn read<'a>(
     cancelled: &'a CancellationToken,
 ) -> Result<Option<(Format, Findings<'a>)>, DumpError> {
     let fail = |flaw: Flaw| Err(flaw.in_file(&file.path));
+    let must_parse = file.must_parse || file.hint.type_name.is_some();
     let text = match Text::open(file.open()?) {
-        Ok(text) if !file.must_parse && !text.starts_like_objects() => return Ok(None),
+        Ok(text) if text.is_empty() && (is_named_json(&file.path) || is_named_yaml(&file.path)) => {
+            return fail(Problem::Empty.into());
+        }
+        Ok(text) if !must_parse && !text.starts_like_objects() => return Ok(None),
         Ok(text) => text,
-        Err(flaw) => return if file.must_parse { fail(flaw) } else { Ok(None) },
+        Err(flaw) => return if must_parse { fail(flaw) } else { Ok(None) },
     };
     if let Some(mistake) = text.obvious_mistake() {
         return fail(mistake.into());
     }
+    let must_parse = must_parse || text.mentions_api_version();
     let attempt = |text, format| {
-        let mut findings = Findings::new(cancelled);
+        let mut findings = Findings::new(cancelled, file.hint.type_name.is_some());
         let outcome = walk(text, format, rules, &mut findings);
-        findings.finish();
         (outcome, findings)
     };
     let mut format = if text.starts_like_json() { Format::Json } else { Format::Yaml };
@@ -98,7 +146,7 @@ fn read<'a>(
     }
     match outcome {
         Ok(()) => Ok(Some((format, findings))),
-        Err(flaw) if file.must_parse || findings.saw_name || cancelled.is_cancelled() => fail(flaw),
+        Err(flaw) if must_parse || findings.saw_name || cancelled.is_cancelled() => fail(flaw),
         Err(_) => Ok(None),
     }
 }
@@ -107,6 +155,8 @@ fn read<'a>(
 /// first, and then completed or taken back.
 struct Findings<'a> {
     cancelled: &'a CancellationToken,
+    /// Whether the file's place gives a kind to objects that have none.
+    has_kind: bool,
     open: Vec<Opening>,
     objects: Vec<Found>,
     listed_types: Vec<Arc<TypeName>>,
@@ -117,6 +167,7 @@ struct Findings<'a> {
     /// Whether anything has a `metadata.name`, whatever it turns out to be.
     saw_name: bool,
     is_kubernetes: bool,
+    has_further_page: bool,
 }
 
 struct Opening {
@@ -127,9 +178,10 @@ struct Opening {
 }
 
 impl<'a> Findings<'a> {
-    fn new(cancelled: &'a CancellationToken) -> Self {
+    fn new(cancelled: &'a CancellationToken, has_kind: bool) -> Self {
         Self {
             cancelled,
+            has_kind,
             open: Vec::new(),
             objects: Vec::new(),
             listed_types: Vec::new(),
@@ -138,6 +190,7 @@ impl<'a> Findings<'a> {
             type_names: HashMap::new(),
             saw_name: false,
             is_kubernetes: false,
+            has_further_page: false,
         }
     }
 
@@ -167,12 +220,32 @@ impl<'a> Findings<'a> {
         }
     }
 
-    fn finish(&mut self) {
-        let untyped = self.objects.extract_if(.., |found| !found.type_name.is_valid());
-        for line in untyped.map(|found| found.line).collect::<Vec<_>>() {
-            self.stray(line, "skipped an object with no valid apiVersion and kind");
+    fn end_list(&mut self, opening: &Opening) {
+        let items = &mut self.objects[opening.objects_before..];
+        // The items of a List within this one are settled.
+        let own = items.iter().filter(|item| item.list.is_none());
+        let mut namespaces = own.map(|item| &item.key.namespace).filter(|namespace| !namespace.is_empty());
+        let has_several = namespaces.next().is_some_and(|first| namespaces.any(|other| other != first));
+        let span = if has_several { ListSpan::SeveralNamespaces } else { ListSpan::OneNamespace };
+        items.iter_mut().for_each(|item| _ = item.list.get_or_insert(span));
+    }
+
+    fn apply(&mut self, hint: &Hint) {
+        self.is_kubernetes |= hint.type_name.is_some() || hint.holds == Holds::WholeList;
+        let Some(TypeName { api_version, kind }) = &hint.type_name else { return };
+        let mut objects = std::mem::take(&mut self.objects);
+        for found in &mut objects {
+            let given = Arc::clone(&found.type_name);
+            if given.kind.is_empty() || given.kind == *kind {
+                let api_version = if given.api_version.is_empty() { api_version } else { &given.api_version };
+                found.type_name = self.shared(api_version, kind);
+            }
         }
-        self.is_kubernetes |= !self.objects.is_empty();
+        self.objects = objects;
+        if hint.holds == Holds::WholeList && self.listed_types.is_empty() {
+            let listed = self.shared(api_version, kind);
+            self.listed_types.push(listed);
+        }
     }
 }
 
@@ -186,7 +259,9 @@ impl Visitor for Findings<'_> {
         let Some(opening) = self.open.pop() else { return Ok(()) };
         let line = opening.line;
         let [api_version, kind] = [&outline.api_version, &outline.kind].map(|json| Json::new(json).str_or_empty());
-        let [name, namespace] = Json::new(&outline.metadata).pick(["name", "namespace"]);
+        let [name, namespace, next_page, link] =
+            Json::new(&outline.metadata).pick(["name", "namespace", "continue", "selfLink"]);
+        self.has_further_page |= !next_page.str_or_empty().is_empty();
         let name = name.str_or_empty();
         let has_objects = self.objects.len() > opening.objects_before;
         self.saw_name |= !name.is_empty();
@@ -204,6 +279,7 @@ impl Visitor for Findings<'_> {
             if !item_kind.is_empty() {
                 self.complete_items(&opening, &api_version, item_kind);
             }
+            self.end_list(&opening);
             self.is_kubernetes = true;
             return Ok(());
         }
@@ -230,8 +306,10 @@ impl Visitor for Findings<'_> {
             let may_define = kind.is_empty() || kind == "CustomResourceDefinition";
             let definition = may_define.then(|| Definition::read(Json::new(&outline.spec))).flatten().map(Box::new);
             let key = ObjectKey { namespace: namespace.str_or_empty().into(), name: name.into() };
-            let type_name = self.shared(&api_version, &kind);
-            self.objects.push(Found { position: opening.position, line, type_name, key, definition });
+            let link = link.str_or_empty();
+            let linked = linked_version(&link).filter(|_| self.has_kind && api_version.is_empty());
+            let type_name = self.shared(linked.unwrap_or(&api_version), &kind);
+            self.objects.push(Found { position: opening.position, line, type_name, key, definition, list: None });
         }
         Ok(())
     }
@@ -239,6 +317,12 @@ impl Visitor for Findings<'_> {
     fn other(&mut self, line: u64) {
         self.stray(line, NOT_AN_OBJECT);
     }
+}
+
+/// The `apiVersion` in a `selfLink`. Old clusters wrote one, and they are the ones whose versions differ from today's.
+fn linked_version(link: &str) -> Option<&str> {
+    let path = link.strip_prefix("/apis/")?;
+    path.match_indices('/').nth(1).map(|(end, _)| &path[..end])
 }
 
 /// Such as `403 Forbidden`. The message is left out, as it may quote anything.

@@ -51,6 +51,15 @@ impl Text {
         Ok(Self { head, ..text })
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.head.is_empty()
+    }
+
+    /// Whether it was meant to hold objects, even if it breaks off within the first.
+    pub(super) fn mentions_api_version(&self) -> bool {
+        memchr::memmem::find(&self.head, b"apiVersion").is_some()
+    }
+
     pub(super) fn starts_like_json(&self) -> bool {
         matches!(self.head.trim_ascii_start().first(), Some(b'{' | b'['))
     }

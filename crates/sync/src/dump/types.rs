@@ -1,9 +1,10 @@
-//! Works out a dump's types without discovery: from the built-in table, from its CRDs, or by guessing.
+//! Works out a dump's types without discovery: from the built-in table, from its CRDs, from the table of
+//! OpenShift's kinds, or by guessing.
 
 use std::collections::{HashMap, HashSet};
 
 use portolan_model::{Json, PrinterColumn, ResourceType, compare_versions, guess_plural, split_api_version};
-use portolan_scheme::{builtin_type, builtin_types};
+use portolan_scheme::{builtin_type, builtin_types, openshift_type};
 
 /// A type as an object names it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -100,6 +101,7 @@ impl Definition {
 pub(super) enum Authority {
     BuiltIn,
     Defined,
+    OpenShift,
     Guessed,
 }
 
@@ -136,8 +138,17 @@ impl Catalog {
             return Some((Authority::BuiltIn, builtin));
         }
         let group_and_kind = name.group_and_kind();
+        let openshift = openshift_type(&name.api_version, &name.kind);
         if let Some(definition) = self.definitions.get(&group_and_kind) {
-            return Some((Authority::Defined, definition.in_version(version)));
+            let mut defined = definition.in_version(version);
+            // `scc` comes from OpenShift's own API server, and is not in the CRD.
+            if let Some(known) = openshift.filter(|_| defined.short_names.is_empty()) {
+                defined.short_names = known.short_names;
+            }
+            return Some((Authority::Defined, defined));
+        }
+        if let Some(known) = openshift {
+            return Some((Authority::OpenShift, known));
         }
         let singular = name.kind.to_ascii_lowercase();
         if builtin_types().any(|known| known.singular == singular && (group.is_empty() || group == known.group)) {

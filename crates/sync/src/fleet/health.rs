@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use portolan_model::{
-    ClusterName, ClusterState, ClusterStatus, ObjectKey, Partition, ResourceType, TypeState, TypeStatus, Validation,
+    ClusterName, ClusterState, ClusterStatus, DumpReport, ObjectKey, Partition, ResourceType, TypeState, TypeStatus,
+    Validation,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,8 @@ pub(super) struct Health {
     server_version: Option<String>,
     types: Vec<TypeHealth>,
     problems: Vec<String>,
+    #[serde(default)]
+    dump: Arc<DumpReport>,
     errors: u64,
 }
 
@@ -85,6 +88,7 @@ impl Health {
             server_version: status.server_version.clone(),
             types: types.collect(),
             problems: status.problems.clone(),
+            dump: Arc::clone(&status.dump),
             errors: status.errors,
         }
     }
@@ -107,5 +111,6 @@ impl Health {
         status.endpoint.clone_from(&self.endpoint);
         status.server_version.clone_from(&self.server_version);
         status.problems.clone_from(&self.problems);
+        status.dump.clone_from(&self.dump);
     }
 }

@@ -223,9 +223,7 @@ impl Fleet {
         let _no_changes = self.0.registered.lock().await;
         let tasks = std::mem::take(&mut *self.0.tasks.lock());
         join_all(tasks.into_values().map(Task::stop)).await;
-        if let Some((_, store)) = self.shared()
-            && let Err(error) = store.leave().await
-        {
+        if let Err(error) = self.leave().await {
             warn!("the other processes must wait for this one's leases to run out: {error}");
         }
     }
@@ -243,6 +241,7 @@ fn never_synced(name: &ClusterName, origin: ClusterOrigin, endpoint: String) -> 
         record: ClusterRecord::new(name.clone(), origin, endpoint),
         types: Vec::new(),
         unwatched: Vec::new(),
+        dump: Arc::default(),
     }
 }
 

@@ -132,6 +132,19 @@ impl Fleet {
         Ok(())
     }
 
+    /// Reports once more first: a cluster that nobody takes up is shown as it was last reported.
+    pub(super) async fn leave(&self) -> Result<(), FleetError> {
+        let Some((sharing, store)) = self.shared() else { return Ok(()) };
+        let bid = self.bid(sharing);
+        if !bid.health.is_empty() {
+            // A bid takes the requests for a resync, which are now the next holder's.
+            for cluster in store.bid(Bid { wanted: bid.held.clone(), ..bid }).await?.resyncs {
+                store.ask_for_resync(cluster).await?;
+            }
+        }
+        Ok(store.leave().await?)
+    }
+
     fn bid(&self, sharing: &Sharing) -> Bid {
         let (status, held) = (&self.0.context.status, sharing.held.lock().clone());
         let mut wanted = sharing.registered.lock().clone();

@@ -7,11 +7,15 @@ use jiff::Timestamp;
 use portolan_model::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus};
 use portolan_store::StoredCluster;
 
-pub(super) fn status_of(StoredCluster { record, types, .. }: &StoredCluster, state: ClusterState) -> ClusterStatus {
+pub(super) fn status_of(
+    StoredCluster { record, types, dump, .. }: &StoredCluster,
+    state: ClusterState,
+) -> ClusterStatus {
     let will_resume = record.origin == ClusterOrigin::Flag && state == ClusterState::Loading;
     let mut status = ClusterStatus::new(record.origin, record.endpoint.clone(), state);
     (status.server_version, status.current_at) = (record.server_version.clone(), record.current_at);
     status.labels.clone_from(&record.labels);
+    (status.problems, status.dump) = (dump.problems.clone(), Arc::clone(dump));
     for stored in types {
         let state = match stored.has_baseline {
             _ if stored.is_detached => TypeState::Detached,

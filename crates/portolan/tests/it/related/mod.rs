@@ -1,5 +1,6 @@
 //! Related objects, and references that point at nothing.
 
+mod dumps;
 mod following;
 mod projects;
 mod published;

@@ -1,14 +1,17 @@
 //! Whether an object that a cluster's copy lacks is really missing from the cluster.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use portolan_graph::{Sought, Unresolved, UnresolvedState};
-use portolan_model::{ClusterName, ClusterState, FleetStatus, GroupResource, TypeState, TypeStatus};
+use portolan_model::{ClusterName, ClusterState, DumpReport, FleetStatus, GroupResource, TypeState, TypeStatus};
 
 pub(super) struct Certainty {
     /// A dump's types are replaced together, so none of them is whole before the cluster is.
     is_being_read: bool,
     incomplete: BTreeMap<GroupResource, TypeStatus>,
+    /// `None` for a live cluster.
+    dump: Option<Arc<DumpReport>>,
 }
 
 impl Certainty {
@@ -23,15 +26,21 @@ impl Certainty {
                 is_being_read: status
                     .is_some_and(|status| status.state == ClusterState::Loading && !status.origin.is_live()),
                 incomplete: incomplete.map(|(partition, each)| (partition.resource.clone(), each.clone())).collect(),
+                dump: status.filter(|status| !status.origin.is_live()).map(|status| Arc::clone(&status.dump)),
             }
         })
     }
 
     pub(super) fn state(&self, reference: &Unresolved<'_>) -> UnresolvedState {
-        let status = reference.target_type.and_then(|target| self.incomplete.get(&target.group_resource()));
-        let is_certain = match reference.sought {
-            Sought::Unreadable(_) => true,
-            _ => !self.is_being_read && status.is_none_or(|status| would_have(status, reference)),
+        let is_certain = match (&reference.sought, reference.target_type) {
+            (Sought::Unreadable(_), _) => true,
+            _ if self.is_being_read => false,
+            (_, None) => true,
+            (_, Some(target)) => {
+                let resource = target.group_resource();
+                self.dump.as_ref().is_none_or(|dump| dump.whole_lists.contains(&resource, reference.namespace))
+                    && self.incomplete.get(&resource).is_none_or(|status| would_have(status, reference))
+            }
         };
         if is_certain { reference.state } else { UnresolvedState::NotSynced }
     }

@@ -10,6 +10,16 @@ PREPARE addition FROM @addition;
 EXECUTE addition;
 DEALLOCATE PREPARE addition;
 
+SET @addition = IF(
+    EXISTS (SELECT 1 FROM information_schema.columns
+            WHERE table_schema = database() AND table_name = 'clusters' AND column_name = 'dump_report'),
+    'DO 0',
+    'ALTER TABLE clusters ADD COLUMN dump_report LONGBLOB'
+);
+PREPARE addition FROM @addition;
+EXECUTE addition;
+DEALLOCATE PREPARE addition;
+
 CREATE TABLE IF NOT EXISTS type_gaps (
     cluster    VARBINARY(253) NOT NULL,
     "group"    VARBINARY(253) NOT NULL,

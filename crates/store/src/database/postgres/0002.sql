@@ -1,5 +1,6 @@
 -- SQLite's format 5 explains these. Here a body's checksum is in its zstd frame.
 ALTER TABLE checkpoints ADD COLUMN witnesses TEXT;
+ALTER TABLE clusters ADD COLUMN dump_report TEXT;
 
 CREATE TABLE type_gaps (
     cluster    TEXT COLLATE "C" NOT NULL,

@@ -4,6 +4,9 @@ ALTER TABLE resources ADD COLUMN checksum INTEGER;
 -- What the sync asks the cluster before it resumes, to tell whether the cluster still has the same past.
 ALTER TABLE checkpoints ADD COLUMN witnesses TEXT;
 
+-- JSON: which lists a dump holds whole, and what was left out of it.
+ALTER TABLE clusters ADD COLUMN dump_report TEXT;
+
 -- The times in which one type was not watched. A type has at most one with no end.
 CREATE TABLE type_gaps (
     cluster    TEXT NOT NULL,

@@ -2,16 +2,6 @@
 
 use super::*;
 
-fn tar(members: &[(&str, String)]) -> Vec<u8> {
-    let mut archive = tar::Builder::new(Vec::new());
-    for (name, content) in members {
-        let mut header = tar::Header::new_gnu();
-        header.set_size(content.len() as u64);
-        archive.append_data(&mut header, name, content.as_bytes()).unwrap();
-    }
-    archive.into_inner().unwrap()
-}
-
 fn velero_archive() -> Vec<u8> {
     let scaler = |version| object(version, "HorizontalPodAutoscaler", "shop/web").to_string();
     let long_name = "a".repeat(200);
@@ -73,6 +63,9 @@ async fn a_must_gather_gives_its_objects_and_nothing_else() {
         bench.load_path(path).await.unwrap();
         assert_eq!(bench.names(), ["nodes one", "pods shop/a", "pods shop/b"], "{path}");
         assert_eq!(Vec::from_iter(bench.types().keys()), ["deployments.apps", "nodes", "pods"]);
+        let [problem] = &bench.problems()[..] else { panic!("{:?}", bench.problems()) };
+        assert!(problem.contains("static-pods/old.yaml, line 1: skipped an object outside the folders"), "{problem}");
+        assert!(problem.ends_with(r#""shop/stale""#), "{problem}");
     }
 }
 

@@ -85,7 +85,7 @@ async fn an_object_with_no_usable_identity_is_reported_and_the_rest_loads() {
             "dump, line 12: skipped a document that is not a Kubernetes object",
             "dump, line 14: skipped an object whose apiVersion has no such kind; check both",
             "dump, line 1: skipped an object whose metadata.name is missing, or is not a string",
-            "dump, line 5: skipped an object with no valid apiVersion and kind",
+            "dump, line 5: skipped an object with no valid apiVersion and kind: \"a\"",
             "dump, line 8: skipped an object whose metadata.namespace is not a string; quote it",
         ]
     );

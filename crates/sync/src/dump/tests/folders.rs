@@ -21,7 +21,7 @@ async fn files_that_are_not_objects_are_skipped_and_counted() {
         ("kubeconfig", "apiVersion: v1\nkind: Config\nusers: []\n".to_owned()),
         ("kustomization.yaml", object("kustomize.config.k8s.io/v1beta1", "Kustomization", "base").to_string()),
         ("package.json", r#"{"name":"shop","version":"1.0.0"}"#.to_owned()),
-        ("empty.json", String::new()),
+        ("comments.yaml", "# Source: shop/templates/unused.yaml\n".to_owned()),
         ("tool", "\u{7f}ELF\0\0\0\0".to_owned()),
         ("old.zip", "PK\u{3}\u{4}".to_owned()),
         ("._pods.json", "\0\u{5}\u{16}\u{7}\0\0".to_owned()),
@@ -34,24 +34,6 @@ async fn files_that_are_not_objects_are_skipped_and_counted() {
     assert_eq!(bench.problems(), [""; 0]);
     let plan = first_pass(&bench.context, &bench.cluster, DumpInput::Path(bench.path("in"))).await.unwrap();
     assert_eq!((plan.files.len(), plan.skipped_files), (4, others.len()));
-}
-
-#[tokio::test]
-async fn one_broken_file_fails_the_folder() {
-    let bench = Bench::with(lines(&[pod("earlier")])).await;
-    bench.write("in/a.json", lines(&[pod("a")]));
-    for (name, content, message) in [
-        ("in/z.json", "{\n\"name\": }".to_owned(), "in/z.json, line 2: invalid JSON"),
-        ("in/z.yml", "a: 1\n b: 2\n".to_owned(), "in/z.yml, line 2: invalid YAML"),
-        ("in/z.yaml", "NAME   READY\n".to_owned(), "in/z.yaml: this is kubectl's output for people"),
-        ("in/z.txt", format!("{}\n{{", pod("b")), "in/z.txt, line 2: the JSON ends too soon"),
-    ] {
-        bench.write(name, content);
-        let error = bench.load_path("in").await.unwrap_err();
-        assert!(error.starts_with(message), "{error}");
-        fs::remove_file(bench.path(name)).unwrap();
-    }
-    assert_eq!(bench.names(), ["pods shop/earlier"]);
 }
 
 #[cfg(unix)]
@@ -74,5 +56,6 @@ async fn links_are_followed_once_and_loops_end() {
     assert_eq!((plan.files.len(), plan.duplicates), (2, 0));
 
     link("in/lost.json", "absent");
-    assert!(bench.load_path("in").await.unwrap_err().starts_with("in/lost.json does not exist"));
+    bench.load_path("in").await.unwrap();
+    assert!(bench.problems()[0].starts_with("skipped a file: in/lost.json cannot be read"), "{:?}", bench.problems());
 }

@@ -6,6 +6,9 @@ mod contents;
 mod folders;
 mod formats;
 mod kubectl;
+mod unreadable;
+mod vendors;
+mod whole_lists;
 mod yaml;
 
 use std::collections::BTreeMap;
@@ -102,6 +105,13 @@ impl Bench {
         fs::write(path, content).unwrap();
     }
 
+    /// Writes the files afresh as a folder called `in`, and loads that.
+    async fn load_folder(&self, files: &[(&str, String)]) {
+        _ = fs::remove_dir_all(self.path("in"));
+        files.iter().for_each(|(name, content)| self.write(&format!("in/{name}"), content));
+        self.load_path("in").await.unwrap();
+    }
+
     /// Loads a file called `dump`.
     async fn load(&self, content: impl AsRef<[u8]>) -> Result<(), String> {
         self.write("dump", content);
@@ -164,6 +174,24 @@ fn pod_yaml(name: &str) -> String {
 
 fn lines(objects: &[Value]) -> String {
     objects.iter().map(|object| format!("{object}\n")).collect()
+}
+
+fn list(objects: &[Value]) -> String {
+    json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()
+}
+
+fn kindless(key: &str) -> Value {
+    json!({"metadata": object("", "", key)["metadata"]})
+}
+
+fn tar(members: &[(&str, String)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, content) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        archive.append_data(&mut header, name, content.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap()
 }
 
 fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {

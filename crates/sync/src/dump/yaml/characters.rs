@@ -6,6 +6,11 @@ use std::rc::Rc;
 use crate::dump::error::{Flaw, Problem};
 use crate::dump::text::{Chunks, Text};
 
+/// What troubleshoot.sh writes over a value. It adds no quotes, so at the start of a scalar this would be an alias.
+pub(super) const MASK: &str = "***HIDDEN***";
+/// What the parser sees in its place. U+FDD0 is a noncharacter, which Unicode keeps for such uses.
+pub(super) const DISGUISED_MASK: &str = "\u{fdd0}HIDDEN***";
+
 /// What the parser's owner needs to know about the input, which the parser has taken.
 #[derive(Default)]
 pub(super) struct Progress {
@@ -55,6 +60,9 @@ impl Characters {
         self.lines_before = line_at(valid) - 1;
         self.carried = bytes.split_off(valid);
         (self.chunk, self.at) = (String::from_utf8(bytes).map_err(|_| Problem::NotText)?, 0);
+        if self.chunk.contains(MASK) {
+            self.chunk = self.chunk.replace(MASK, DISGUISED_MASK);
+        }
         if self.chunk.is_empty() && !self.carried.is_empty() { self.refill() } else { Ok(()) }
     }
 }

@@ -15,7 +15,7 @@ use serde_saphyr::granit_parser::{BufferedInput, ErrorKind, Event, Marker, Optio
 
 use super::error::{Flaw, Problem};
 use super::text::{CHUNK_BYTES, Chunks, Text};
-use characters::{Characters, Progress};
+use characters::{Characters, DISGUISED_MASK, MASK, Progress};
 
 /// Aliases may add this much, and beyond it [`ALIAS_GROWTH`] times what has been read.
 const ALIAS_ALLOWANCE: usize = 4 << 20;
@@ -101,6 +101,8 @@ impl YamlAsJson {
                     *next = Awaited::Merge;
                 }
                 _ => {
+                    let text =
+                        if text.contains(DISGUISED_MASK) { text.replace(DISGUISED_MASK, MASK).into() } else { text };
                     let text = scalar::without_stray_indentation(text, style, start.col())?;
                     let json = scalar::to_json(&text, style, tag.as_deref())?;
                     self.hold(json.len())?;
