@@ -120,6 +120,9 @@ spec:
                     inTemplates:
                       description: The connection also holds for the types that embed this one.
                       type: boolean
+                    incidental:
+                      description: "It holds for few objects, as a project's convention does, and so is no edge between types."
+                      type: boolean
                     labels:
                       description: "What the edge means, such as offshoot, config or exposed_by."
                       items:
@@ -152,8 +155,23 @@ spec:
                     namespacePath:
                       description: An earlier spelling of namespace.
                       type: string
+                    needs:
+                      description: What the target must have. A reference to a target that lacks it is unresolved.
+                      properties:
+                        part:
+                          description: "The name of one of the target type's `parts`."
+                          type: string
+                        paths:
+                          description: "Field paths to the names or numbers of the parts, in the source or in each value of `each`."
+                          items:
+                            type: string
+                          type: array
+                      required:
+                      - part
+                      - paths
+                      type: object
                     optionalPath:
-                      description: The dotted path of a boolean that makes one reference Optional.
+                      description: "The dotted path of a boolean that makes one reference Optional. The default is `optional` beside the name."
                       type: string
                     ordinals:
                       description: "MatchName: the name is followed by a hyphen and any number."
@@ -166,7 +184,7 @@ spec:
                     rowPattern:
                       description: |-
                         MatchRef: a regular expression that reads each row in place of CSV, by its groups name, namespace, kind and group.
-                        A row that does not match is dropped.
+                        Each match is a row.
                       type: string
                     selector:
                       description: "MatchSelector: a selector whose values in braces are JSONPath on the source."
@@ -218,6 +236,9 @@ spec:
                           description: An earlier spelling of apiVersion.
                           type: string
                       type: object
+                    targetField:
+                      description: "MatchRef: a field path into the target. Rows give the value there in place of a name, in any namespace."
+                      type: string
                     targetLabelPath:
                       description: "MatchSelector: the dotted path of the target's labels, if not metadata.labels."
                       type: string
@@ -228,6 +249,11 @@ spec:
                       - MatchRef
                       - OwnedBy
                       type: string
+                    unless:
+                      additionalProperties:
+                        type: string
+                      description: "Field paths, each with a value. The connection does not hold for a source, or a value of `each`, that has one."
+                      type: object
                     whenAbsent:
                       description: "What it means to find no target. The default is Broken for MatchRef and OwnedBy, and Normal for the others."
                       enum:
@@ -239,7 +265,7 @@ spec:
                       additionalProperties:
                         type: string
                       description: |-
-                        Dotted paths into the source, each with a value. If there are any, one must have its value for the connection
+                        Field paths into the source, each with a value. If there are any, one must have its value for the connection
                         to hold. A missing field has the empty value.
                       type: object
                   required:
@@ -304,6 +330,13 @@ spec:
                 items:
                   description: "Brings in the embedded type's connections that are marked inTemplates."
                   properties:
+                    idleWhen:
+                      additionalProperties:
+                        type: string
+                      description: |-
+                        Field paths, each with a value. An object that has one of them is meant to make nothing from its template for
+                        now, so a selector that fits the template is not broken.
+                      type: object
                     path:
                       description: "The dotted path of the template, which has the embedded type's `metadata` and `spec`."
                       type: string
@@ -369,9 +402,42 @@ spec:
               maintainers:
                 description: Accepted and ignored.
                 x-kubernetes-preserve-unknown-fields: true
+              mentions:
+                description: |-
+                  Field paths of free text that may name other objects, such as a container's arguments. An object that has a name
+                  there is a possible user in an impact. The types that embed this one have them too.
+                items:
+                  type: string
+                type: array
               pages:
                 description: Accepted and ignored.
                 x-kubernetes-preserve-unknown-fields: true
+              parts:
+                description: "What a connection may need of these objects, such as a key or a port."
+                items:
+                  description: One sort of part that objects have.
+                  properties:
+                    anyNumber:
+                      description: "A number is there without being declared, as a Pod's port is."
+                      type: boolean
+                    name:
+                      description: "What one is called, such as key or port."
+                      type: string
+                    paths:
+                      description: Field paths to their names or numbers. A map there stands for its keys.
+                      items:
+                        type: string
+                      type: array
+                    unless:
+                      additionalProperties:
+                        type: string
+                      description: "Field paths, each with a value. An object that has one of them lacks no part."
+                      type: object
+                  required:
+                  - name
+                  - paths
+                  type: object
+                type: array
               replace:
                 description: "Sets aside Portolan's own descriptor of this type. Otherwise the two merge."
                 type: boolean

@@ -98,18 +98,28 @@ spec:
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: [spec.generators..tokenRef, spec.generators..passwordRef]
+    each:
+    - spec.generators..tokenRef
+    - spec.generators..passwordRef
+    - spec.generators..accessTokenRef
+    - spec.generators..appPasswordRef
     references: ['{.secretName}']
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
-    each: [spec.generators..clusterDecisionResource.configMapRef]
+    each: [spec.generators..clusterDecisionResource.configMapRef, spec.generators..caRef.configMapName]
     references: ['{}']
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: [spec.generators..plugin.configMapRef]
     references: ['{.name}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec.generators..appSecretName]
+    references: ['{}']
   keyTargets: [{apiVersion: argoproj.io/v1alpha1, kind: Application}]
   columns:
   - {name: Project, type: string, priority: 3, jsonPath: .spec.template.spec.project}
@@ -137,3 +147,114 @@ spec:
     - {name: Server, type: string, jsonPath: .server}
     - {name: Name, type: string, jsonPath: .name}
     - {name: Namespace, type: string, jsonPath: .namespace}
+---
+# Its programs read their settings from the API, under fixed names.
+spec:
+  resource: {group: "", version: v1, name: pods, kind: Pod}
+  connections:
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['app.kubernetes.io/name']"]
+    references:
+    - |
+      argocd-cm,,ConfigMap
+      argocd-secret,,Secret
+      argocd-notifications-cm,,ConfigMap
+      argocd-notifications-secret,,Secret
+      argocd-rbac-cm,,ConfigMap
+      argocd-gpg-keys-cm,,ConfigMap
+      argocd-server-tls,,Secret
+    whenAny: {"metadata.labels['app.kubernetes.io/name']": argocd-server}
+    whenAbsent: Normal
+    inTemplates: true
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['app.kubernetes.io/name']"]
+    references:
+    - |
+      argocd-cm,,ConfigMap
+      argocd-secret,,Secret
+      argocd-app-controller-shard-cm,,ConfigMap
+    whenAny: {"metadata.labels['app.kubernetes.io/name']": argocd-application-controller}
+    whenAbsent: Normal
+    inTemplates: true
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['app.kubernetes.io/name']"]
+    references:
+    - |
+      argocd-cm,,ConfigMap
+      argocd-secret,,Secret
+    whenAny: {"metadata.labels['app.kubernetes.io/name']": argocd-applicationset-controller}
+    whenAbsent: Normal
+    inTemplates: true
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['app.kubernetes.io/name']"]
+    references:
+    - |
+      argocd-cm,,ConfigMap
+      argocd-secret,,Secret
+    whenAny: {"metadata.labels['app.kubernetes.io/name']": argocd-dex-server}
+    whenAbsent: Normal
+    inTemplates: true
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['app.kubernetes.io/name']"]
+    references:
+    - |
+      argocd-cm,,ConfigMap
+      argocd-secret,,Secret
+      argocd-notifications-cm,,ConfigMap
+      argocd-notifications-secret,,Secret
+    whenAny: {"metadata.labels['app.kubernetes.io/name']": argocd-notifications-controller}
+    whenAbsent: Normal
+    inTemplates: true
+---
+# They find clusters and the credentials of repositories by a label.
+spec:
+  resource: {group: "", version: v1, name: secrets, kind: Secret}
+  connections:
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [auth_secret]
+    each: ["metadata.labels['argocd.argoproj.io/secret-type']"]
+    namespace: {path: metadata.namespace}
+    selector:
+      matchExpressions:
+      - key: app.kubernetes.io/name
+        operator: In
+        values: [argocd-server, argocd-application-controller, argocd-applicationset-controller]
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: apps/v1, kind: Deployment}
+    type: MatchSelector
+    labels: [auth_secret]
+    each: ["metadata.labels['argocd.argoproj.io/secret-type']"]
+    namespace: {path: metadata.namespace}
+    selector:
+      matchExpressions:
+      - key: app.kubernetes.io/name
+        operator: In
+        values: [argocd-server, argocd-application-controller, argocd-applicationset-controller]
+    targetLabelPath: spec.template.metadata.labels
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: apps/v1, kind: StatefulSet}
+    type: MatchSelector
+    labels: [auth_secret]
+    each: ["metadata.labels['argocd.argoproj.io/secret-type']"]
+    namespace: {path: metadata.namespace}
+    selector:
+      matchExpressions:
+      - key: app.kubernetes.io/name
+        operator: In
+        values: [argocd-server, argocd-application-controller, argocd-applicationset-controller]
+    targetLabelPath: spec.template.metadata.labels
+    dependent: Target
+    incidental: true

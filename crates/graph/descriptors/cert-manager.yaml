@@ -25,6 +25,7 @@ spec:
     labels: [auth_secret]
     each: ['spec.keystores[*].passwordSecretRef']
     references: ['{.name}']
+    needs: {part: key, paths: [key]}
   keyTargets:
   - {apiVersion: v1, kind: Secret}
   - {apiVersion: cert-manager.io/v1, kind: Issuer}
@@ -74,6 +75,8 @@ spec:
 spec:
   resource: {group: cert-manager.io, version: v1, name: issuers, kind: Issuer}
   role: Shared
+  # A DNS webhook's settings have no schema.
+  mentions: ['spec.acme.solvers[*].dns01.webhook.config']
   connections:
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
@@ -97,12 +100,14 @@ spec:
     - spec.vault.clientCertSecretRef
     - spec.vault.clientKeySecretRef
     - spec.venafi.cloud.apiTokenSecretRef
-    - spec.venafi.tpp.credentialsRef
+    - spec.venafi.*.credentialsRef
+    - 'spec.acme.solvers[*].dns01.webhook.config..secretKeyRef'
     references: ['{.name}']
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: [spec.ca.secretName]
+    each: [spec.ca.secretName, spec.vault.auth.clientCertificate.secretName]
     references: ['{}']
   # It is made if it is missing.
   - target: {apiVersion: v1, kind: Secret}
@@ -111,6 +116,31 @@ spec:
     each: [spec.acme.privateKeySecretRef]
     references: ['{.name}']
     whenAbsent: Optional
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: [spec..serviceAccountRef]
+    references: ['{.name}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: ['spec.acme.solvers[*].http01..imagePullSecrets[*]']
+    references: ['{.name}']
+    whenAbsent: Normal
+  - target: {apiVersion: networking.k8s.io/v1, kind: IngressClass}
+    type: MatchRef
+    labels: [config]
+    each: ['spec.acme.solvers[*].http01.ingress.ingressClassName']
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
+    type: MatchRef
+    labels: [exposed_by]
+    each: ['spec.acme.solvers[*].http01.gatewayHTTPRoute.parentRefs[*]']
+    references: ['{.name},{.namespace},{.kind},{.group}']
+    defaultKind: Gateway
+    whenAbsent: Normal
+    incidental: true
   keyTargets: [{apiVersion: cert-manager.io/v1, kind: Certificate}, {apiVersion: v1, kind: Secret}]
   columns:
   - {name: Ready, type: string, priority: 3, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
@@ -120,6 +150,8 @@ spec:
 spec:
   resource: {group: cert-manager.io, version: v1, name: clusterissuers, kind: ClusterIssuer, scope: Cluster}
   role: Shared
+  # For Secrets that are in another namespace than the usual one, or in a DNS webhook's settings.
+  mentions: [spec..name, spec..secretName, 'spec.acme.solvers[*].dns01.webhook.config']
   connections:
   # A flag of cert-manager's can move these from its usual namespace, so a missing one proves nothing.
   - target: {apiVersion: v1, kind: Secret}
@@ -144,16 +176,43 @@ spec:
     - spec.vault.clientCertSecretRef
     - spec.vault.clientKeySecretRef
     - spec.venafi.cloud.apiTokenSecretRef
-    - spec.venafi.tpp.credentialsRef
+    - spec.venafi.*.credentialsRef
+    - 'spec.acme.solvers[*].dns01.webhook.config..secretKeyRef'
     - spec.acme.privateKeySecretRef
     references: ['{.name},cert-manager']
     whenAbsent: Normal
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: [spec.ca.secretName]
+    each: [spec.ca.secretName, spec.vault.auth.clientCertificate.secretName]
     references: ['{},cert-manager']
     whenAbsent: Normal
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: [spec..serviceAccountRef]
+    references: ['{.name},cert-manager']
+    whenAbsent: Normal
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: ['spec.acme.solvers[*].http01..imagePullSecrets[*]']
+    references: ['{.name},cert-manager']
+    whenAbsent: Normal
+  - target: {apiVersion: networking.k8s.io/v1, kind: IngressClass}
+    type: MatchRef
+    labels: [config]
+    each: ['spec.acme.solvers[*].http01.ingress.ingressClassName']
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
+    type: MatchRef
+    labels: [exposed_by]
+    each: ['spec.acme.solvers[*].http01.gatewayHTTPRoute.parentRefs[*]']
+    references: ['{.name},{.namespace},{.kind},{.group}']
+    defaultKind: Gateway
+    whenAbsent: Normal
+    incidental: true
   keyTargets: [{apiVersion: cert-manager.io/v1, kind: Certificate}, {apiVersion: v1, kind: Secret}]
   columns:
   - {name: Ready, type: string, priority: 3, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
@@ -219,3 +278,127 @@ spec:
   - {name: Domain, type: string, priority: 3, jsonPath: .spec.dnsName}
   - {name: Type, type: string, priority: 3, jsonPath: .spec.type}
   - {name: Reason, type: string, priority: 1, jsonPath: .status.reason}
+---
+# Its annotations on other types.
+spec:
+  resource: {group: networking.k8s.io, version: v1, name: ingresses, kind: Ingress}
+  connections:
+  # With another kind or group, the name is not an Issuer's.
+  - target: {apiVersion: cert-manager.io/v1, kind: Issuer}
+    type: MatchRef
+    labels: [cert_issuer]
+    each: ["metadata.annotations['cert-manager.io/issuer']"]
+    references: ['{}']
+    whenAbsent: Normal
+    incidental: true
+  - target: {apiVersion: cert-manager.io/v1, kind: ClusterIssuer}
+    type: MatchRef
+    labels: [cert_issuer]
+    each: ["metadata.annotations['cert-manager.io/cluster-issuer']"]
+    references: ['{}']
+    incidental: true
+---
+spec:
+  resource: {group: gateway.networking.k8s.io, version: v1, name: gateways, kind: Gateway}
+  connections:
+  # With another kind or group, the name is not an Issuer's.
+  - target: {apiVersion: cert-manager.io/v1, kind: Issuer}
+    type: MatchRef
+    labels: [cert_issuer]
+    each: ["metadata.annotations['cert-manager.io/issuer']"]
+    references: ['{}']
+    whenAbsent: Normal
+    incidental: true
+  - target: {apiVersion: cert-manager.io/v1, kind: ClusterIssuer}
+    type: MatchRef
+    labels: [cert_issuer]
+    each: ["metadata.annotations['cert-manager.io/cluster-issuer']"]
+    references: ['{}']
+    incidental: true
+---
+spec:
+  resource:
+    group: admissionregistration.k8s.io
+    version: v1
+    name: mutatingwebhookconfigurations
+    kind: MutatingWebhookConfiguration
+    scope: Cluster
+  connections:
+  - target: {apiVersion: cert-manager.io/v1, kind: Certificate}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from-secret']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+---
+spec:
+  resource:
+    group: admissionregistration.k8s.io
+    version: v1
+    name: validatingwebhookconfigurations
+    kind: ValidatingWebhookConfiguration
+    scope: Cluster
+  connections:
+  - target: {apiVersion: cert-manager.io/v1, kind: Certificate}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from-secret']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+---
+spec:
+  resource: {group: apiregistration.k8s.io, version: v1, name: apiservices, kind: APIService, scope: Cluster}
+  connections:
+  - target: {apiVersion: cert-manager.io/v1, kind: Certificate}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from-secret']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+---
+spec:
+  resource:
+    group: apiextensions.k8s.io
+    version: v1
+    name: customresourcedefinitions
+    kind: CustomResourceDefinition
+    scope: Cluster
+  connections:
+  - target: {apiVersion: cert-manager.io/v1, kind: Certificate}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['cert-manager.io/inject-ca-from-secret']"]
+    references: ['{}']
+    rowPattern: '^((?<namespace>[a-z0-9-]+)/)?(?<name>[a-z0-9.-]+)$'
+    incidental: true

@@ -34,6 +34,8 @@ spec:
 spec:
   resource: {group: "", version: v1, name: configmaps, kind: ConfigMap, scope: Namespaced}
   role: Shared
+  parts:
+  - {name: key, paths: [data, binaryData]}
   keyTargets:
   - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: apps/v1, kind: StatefulSet}
@@ -45,6 +47,17 @@ spec:
 spec:
   resource: {group: "", version: v1, name: secrets, kind: Secret, scope: Namespaced}
   role: Shared
+  parts:
+  - {name: key, paths: [data, stringData]}
+  connections:
+  # A token is deleted with its account.
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: ["metadata.annotations['kubernetes.io/service-account.name']"]
+    references: ['{}']
+    whenAbsent: Normal
+    incidental: true
   keyTargets:
   - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: apps/v1, kind: StatefulSet}
@@ -104,6 +117,12 @@ spec:
     kind: ResourceClaimTemplate
     scope: Namespaced
   role: Shared
+  connections:
+  - target: {apiVersion: resource.k8s.io/v1, kind: DeviceClass}
+    type: MatchRef
+    labels: [catalog]
+    each: [spec.spec.devices.requests..deviceClassName]
+    references: ['{}']
   keyTargets:
   - {apiVersion: v1, kind: Pod}
   columns:
@@ -122,6 +141,7 @@ spec:
     labels: [connect_via]
     each: ['webhooks[*].clientConfig.service']
     references: ['{.name},{.namespace}']
+    needs: {part: port, paths: [port]}
   keyTargets:
   - {apiVersion: v1, kind: Service}
   columns:
@@ -148,6 +168,7 @@ spec:
     labels: [connect_via]
     each: ['webhooks[*].clientConfig.service']
     references: ['{.name},{.namespace}']
+    needs: {part: port, paths: [port]}
   keyTargets:
   - {apiVersion: v1, kind: Service}
   columns:
@@ -168,6 +189,8 @@ spec:
     name: validatingadmissionpolicybindings
     kind: ValidatingAdmissionPolicyBinding
     scope: Cluster
+  # Only the policy says of what kind its parameters are.
+  mentions: [spec.paramRef.name]
   connections:
   - target: {apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy}
     type: MatchRef
@@ -187,6 +210,7 @@ spec:
     labels: [connect_via]
     each: [spec.service]
     references: ['{.name},{.namespace}']
+    needs: {part: port, paths: [port]}
   keyTargets:
   - {apiVersion: v1, kind: Service}
   columns:
@@ -206,6 +230,7 @@ spec:
     labels: [connect_via]
     each: [spec.conversion.webhook.clientConfig.service]
     references: ['{.name},{.namespace}']
+    needs: {part: port, paths: [port]}
   keyTargets:
   - {apiVersion: v1, kind: Service}
   columns:
@@ -219,3 +244,74 @@ spec:
     - {name: Name, type: string, jsonPath: .name}
     - {name: Served, type: boolean, jsonPath: .served}
     - {name: Stored, type: boolean, jsonPath: .storage}
+---
+spec:
+  resource:
+    group: admissionregistration.k8s.io
+    version: v1beta1
+    name: mutatingadmissionpolicybindings
+    kind: MutatingAdmissionPolicyBinding
+    scope: Cluster
+  # Only the policy says of what kind its parameters are.
+  mentions: [spec.paramRef.name]
+  connections:
+  - target: {apiVersion: admissionregistration.k8s.io/v1beta1, kind: MutatingAdmissionPolicy}
+    type: MatchRef
+    labels: [policy]
+    references: ['{.spec.policyName}']
+---
+spec:
+  resource: {group: resource.k8s.io, version: v1, name: resourceclaims, kind: ResourceClaim, scope: Namespaced}
+  connections:
+  - target: {apiVersion: resource.k8s.io/v1, kind: DeviceClass}
+    type: MatchRef
+    labels: [catalog]
+    each: [spec.devices.requests..deviceClassName]
+    references: ['{}']
+---
+spec:
+  resource: {group: resource.k8s.io, version: v1, name: deviceclasses, kind: DeviceClass, scope: Cluster}
+  role: Shared
+---
+spec:
+  resource: {group: resource.k8s.io, version: v1, name: resourceslices, kind: ResourceSlice, scope: Cluster}
+  connections:
+  - target: {apiVersion: v1, kind: Node}
+    type: MatchRef
+    labels: [located_on]
+    each: [spec.nodeName, 'spec.devices[*].nodeName']
+    references: ['{}']
+---
+spec:
+  resource:
+    group: certificates.k8s.io
+    version: v1beta1
+    name: clustertrustbundles
+    kind: ClusterTrustBundle
+    scope: Cluster
+  role: Shared
+---
+spec:
+  resource: {group: flowcontrol.apiserver.k8s.io, version: v1, name: flowschemas, kind: FlowSchema, scope: Cluster}
+  connections:
+  - target: {apiVersion: flowcontrol.apiserver.k8s.io/v1, kind: PriorityLevelConfiguration}
+    type: MatchRef
+    labels: [policy]
+    references: ['{.spec.priorityLevelConfiguration.name}']
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [policy]
+    each: ['spec.rules[*].subjects[*].serviceAccount']
+    references: ['{.name},{.namespace}']
+    dependent: Neither
+    whenAbsent: Normal
+    incidental: true
+---
+spec:
+  resource:
+    group: flowcontrol.apiserver.k8s.io
+    version: v1
+    name: prioritylevelconfigurations
+    kind: PriorityLevelConfiguration
+    scope: Cluster
+  role: Shared

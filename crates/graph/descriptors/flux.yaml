@@ -36,7 +36,7 @@ spec:
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: [spec.secretRef, spec.certSecretRef, spec.proxySecretRef, spec.verify.secretRef]
+    each: [spec.secretRef, spec.certSecretRef, spec.proxySecretRef, spec.verify.secretRef, spec.verify.trustedRootSecretRef]
     references: ['{.name}']
   - target: {apiVersion: v1, kind: ServiceAccount}
     type: MatchRef
@@ -172,6 +172,8 @@ spec:
     labels: [authn]
     each: [spec.serviceAccountName]
     references: ['{}']
+    # With a kubeconfig, it is an account of the other cluster.
+    whenAny: {spec.kubeConfig: ''}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
@@ -229,6 +231,24 @@ spec:
     rowPattern: '^(?<namespace>[^_]*)_(?<name>[^_]+)_(?<group>[^_]*)_(?<kind>[^_]+)$'
     whenAny: {spec.kubeConfig: ''}
     dependent: Neither
+    whenAbsent: Normal
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec.kubeConfig.configMapRef]
+    references: ['{.name}']
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: [spec.decryption.serviceAccountName]
+    references: ['{}']
+  # It is not ready until these are.
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [monitored_by]
+    each: ['spec.healthChecks[*]']
+    references: ['{.name},{.namespace},{.kind},{.apiVersion}']
+    whenAny: {spec.kubeConfig: ''}
     whenAbsent: Normal
   keyTargets:
   - {apiVersion: source.toolkit.fluxcd.io/v1, kind: GitRepository}
@@ -298,6 +318,8 @@ spec:
     labels: [authn]
     each: [spec.serviceAccountName]
     references: ['{}']
+    # With a kubeconfig, it is an account of the other cluster.
+    whenAny: {spec.kubeConfig: ''}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
@@ -346,6 +368,17 @@ spec:
     whenAny: {spec.kubeConfig: ''}
     dependent: Neither
     whenAbsent: Normal
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec.kubeConfig.configMapRef]
+    references: ['{.name}']
+  # Its HelmChart is made in the namespace of the source, and looks there.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec.chart.spec]
+    references: ['{.verify.secretRef.name},{.sourceRef.namespace}']
   keyTargets:
   - {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository}
   - {apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmChart}
@@ -539,3 +572,22 @@ spec:
   - {name: Ready, type: string, priority: 3, jsonPath: '.status.conditions[?(@.type=="Ready")].status'}
   - {name: Suspended, type: boolean, priority: 3, jsonPath: .spec.suspend}
   - {name: Message, type: string, priority: 1, jsonPath: '.status.conditions[?(@.type=="Ready")].message'}
+---
+spec:
+  resource: {group: source.extensions.fluxcd.io, version: v1beta1, name: artifactgenerators, kind: ArtifactGenerator}
+  connections:
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [source]
+    each: ['spec.sources[*]']
+    references: ['{.name},{.namespace},{.kind},source.toolkit.fluxcd.io']
+---
+spec:
+  resource: {group: source.toolkit.fluxcd.io, version: v1, name: externalartifacts, kind: ExternalArtifact}
+  role: Shared
+  connections:
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [source]
+    each: [spec.sourceRef]
+    references: ['{.name},{.namespace},{.kind},{.apiVersion}']

@@ -17,6 +17,8 @@ spec:
 spec:
   resource: {group: gateway.networking.k8s.io, version: v1, name: gateways, kind: Gateway}
   role: Ingress
+  parts:
+  - {name: listener, paths: ['spec.listeners[*].name']}
   connections:
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: GatewayClass}
     type: MatchRef
@@ -39,6 +41,14 @@ spec:
     labels: [config]
     each: [spec.infrastructure.parametersRef]
     references: ['{.name},,{.kind},{.group}']
+  # The proxies that are made for it.
+  - target: {apiVersion: apps/v1, kind: Deployment}
+    type: MatchSelector
+    labels: [located_on]
+    namespace: {path: metadata.namespace}
+    selector: {matchLabels: {gateway.networking.k8s.io/gateway-name: '{.metadata.name}'}}
+    targetLabelPath: spec.template.metadata.labels
+    incidental: true
   keyTargets:
   - {apiVersion: gateway.networking.k8s.io/v1, kind: GatewayClass}
   - {apiVersion: gateway.networking.k8s.io/v1, kind: HTTPRoute}
@@ -60,6 +70,8 @@ spec:
 spec:
   resource: {group: gateway.networking.k8s.io, version: v1, name: listenersets, kind: ListenerSet}
   role: Ingress
+  parts:
+  - {name: listener, paths: ['spec.listeners[*].name']}
   connections:
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
     type: MatchRef
@@ -100,6 +112,7 @@ spec:
     each: ['spec.parentRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Gateway
+    needs: {part: listener, paths: [sectionName]}
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet}
     type: MatchRef
     labels: [exposed_by]
@@ -117,6 +130,7 @@ spec:
     each: ['spec.rules[*].backendRefs[*]', spec.rules..backendRef]
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Service
+    needs: {part: port, paths: [port]}
   - target: {kind: '*'}
     type: MatchRef
     labels: [config]
@@ -145,6 +159,7 @@ spec:
     each: ['spec.parentRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Gateway
+    needs: {part: listener, paths: [sectionName]}
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet}
     type: MatchRef
     labels: [exposed_by]
@@ -161,6 +176,7 @@ spec:
     each: ['spec.rules[*].backendRefs[*]', spec.rules..backendRef]
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Service
+    needs: {part: port, paths: [port]}
   - target: {kind: '*'}
     type: MatchRef
     labels: [config]
@@ -189,6 +205,7 @@ spec:
     each: ['spec.parentRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Gateway
+    needs: {part: listener, paths: [sectionName]}
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet}
     type: MatchRef
     labels: [exposed_by]
@@ -200,6 +217,7 @@ spec:
     each: ['spec.rules[*].backendRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Service
+    needs: {part: port, paths: [port]}
   keyTargets: [{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}, {apiVersion: v1, kind: Service}]
   columns:
   - {name: Hostnames, type: string, priority: 3, jsonPath: '.spec.hostnames[*]'}
@@ -223,6 +241,7 @@ spec:
     each: ['spec.parentRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Gateway
+    needs: {part: listener, paths: [sectionName]}
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet}
     type: MatchRef
     labels: [exposed_by]
@@ -234,6 +253,7 @@ spec:
     each: ['spec.rules[*].backendRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Service
+    needs: {part: port, paths: [port]}
   keyTargets: [{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}, {apiVersion: v1, kind: Service}]
   columns:
   - {name: Parents, type: string, priority: 3, jsonPath: '.spec.parentRefs[*].name'}
@@ -256,6 +276,7 @@ spec:
     each: ['spec.parentRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Gateway
+    needs: {part: listener, paths: [sectionName]}
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: ListenerSet}
     type: MatchRef
     labels: [exposed_by]
@@ -267,6 +288,7 @@ spec:
     each: ['spec.rules[*].backendRefs[*]']
     references: ['{.name},{.namespace},{.kind},{.group}']
     defaultKind: Service
+    needs: {part: port, paths: [port]}
   keyTargets: [{apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}, {apiVersion: v1, kind: Service}]
   columns:
   - {name: Parents, type: string, priority: 3, jsonPath: '.spec.parentRefs[*].name'}

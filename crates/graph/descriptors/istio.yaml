@@ -1,4 +1,5 @@
 # Istio. A host is taken for a Service when it has no dot, or is NAME.NAMESPACE.svc with any domain.
+# A policy in the root namespace, istio-system, selects in every namespace.
 spec:
   resource: {group: networking.istio.io, version: v1, name: virtualservices, kind: VirtualService}
   role: Ingress
@@ -53,6 +54,13 @@ spec:
     selectorPath: spec.workloadSelector
     namespace: {path: metadata.namespace}
     dependent: Neither
+  # It is in the namespace of each proxy that uses it.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec..credentialName]
+    references: ['{}', '{},istio-system']
+    whenAbsent: Normal
   keyTargets: [{apiVersion: v1, kind: Service}, {apiVersion: networking.istio.io/v1, kind: VirtualService}]
   columns:
   - {name: Host, type: string, priority: 3, jsonPath: .spec.host}
@@ -75,12 +83,15 @@ spec:
     labels: [located_on]
     selectorPath: spec.selector
     whenAbsent: Broken
-  # The Secret is in the proxies' namespace, which is often but not always this one.
+  # The Secret is in the proxies' namespace, which is mostly one of these.
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: ['spec.servers[*].tls.credentialName']
-    references: ['{}']
+    each:
+    - spec.servers[*].tls.credentialName
+    - spec.servers[*].tls.credentialNames[*]
+    - spec.servers[*].tls.caCertCredentialName
+    references: ['{}', '{},istio-system', '{},istio-ingress', '{}-cacert', '{}-cacert,istio-system']
     whenAbsent: Normal
   keyTargets:
   - {apiVersion: networking.istio.io/v1, kind: VirtualService}
@@ -112,6 +123,12 @@ spec:
     labels: [connect_via]
     selectorPath: spec.workloadSelector.labels
     namespace: {path: metadata.namespace}
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: ['spec.endpoints[*].serviceAccount']
+    references: ['{}']
+    whenAbsent: Normal
   keyTargets: [{apiVersion: networking.istio.io/v1, kind: WorkloadEntry}, {apiVersion: v1, kind: Pod}]
   columns:
   - {name: Hosts, type: string, priority: 3, jsonPath: '.spec.hosts[*]'}
@@ -141,6 +158,12 @@ spec:
     namespace: {path: metadata.namespace}
     dependent: Neither
     whenAbsent: Broken
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec..credentialName, 'spec..credentialNames[*]', spec..caCertCredentialName]
+    references: ['{}']
+    whenAbsent: Normal
   keyTargets: [{apiVersion: v1, kind: Pod}, {apiVersion: apps/v1, kind: Deployment}]
   columns:
   - {name: Selector, type: string, priority: 3, jsonPath: .spec.workloadSelector.labels}
@@ -149,12 +172,18 @@ spec:
 spec:
   resource: {group: networking.istio.io, version: v1alpha3, name: envoyfilters, kind: EnvoyFilter}
   connections:
-  # One in Istio's root namespace applies to every namespace, so finding nothing here is no fault.
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
     labels: [config]
     selectorPath: spec.workloadSelector.labels
     namespace: {path: metadata.namespace}
+    dependent: Neither
+    unless: {metadata.namespace: istio-system}
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [config]
+    selectorPath: spec.workloadSelector.labels
+    whenAny: {metadata.namespace: istio-system}
     dependent: Neither
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
     type: MatchRef
@@ -175,6 +204,14 @@ spec:
     labels: [authz]
     selectorPath: spec.selector
     namespace: {path: metadata.namespace}
+    dependent: Neither
+    whenAbsent: Broken
+    unless: {metadata.namespace: istio-system}
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [authz]
+    selectorPath: spec.selector
+    whenAny: {metadata.namespace: istio-system}
     dependent: Neither
     whenAbsent: Broken
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
@@ -207,6 +244,14 @@ spec:
     namespace: {path: metadata.namespace}
     dependent: Neither
     whenAbsent: Broken
+    unless: {metadata.namespace: istio-system}
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [authn]
+    selectorPath: spec.selector
+    whenAny: {metadata.namespace: istio-system}
+    dependent: Neither
+    whenAbsent: Broken
   keyTargets: [{apiVersion: v1, kind: Pod}, {apiVersion: apps/v1, kind: Deployment}]
   columns:
   - {name: Mode, type: string, priority: 3, jsonPath: .spec.mtls.mode}
@@ -220,6 +265,14 @@ spec:
     labels: [authn]
     selectorPath: spec.selector
     namespace: {path: metadata.namespace}
+    dependent: Neither
+    whenAbsent: Broken
+    unless: {metadata.namespace: istio-system}
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [authn]
+    selectorPath: spec.selector
+    whenAny: {metadata.namespace: istio-system}
     dependent: Neither
     whenAbsent: Broken
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
@@ -282,6 +335,14 @@ spec:
     namespace: {path: metadata.namespace}
     dependent: Neither
     whenAbsent: Broken
+    unless: {metadata.namespace: istio-system}
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [config]
+    selectorPath: spec.selector
+    whenAny: {metadata.namespace: istio-system}
+    dependent: Neither
+    whenAbsent: Broken
   - target: {apiVersion: gateway.networking.k8s.io/v1, kind: Gateway}
     type: MatchRef
     labels: [config]
@@ -307,3 +368,91 @@ spec:
   - {name: URL, type: string, priority: 3, jsonPath: .spec.url}
   - {name: Phase, type: string, priority: 3, jsonPath: .spec.phase}
   - {name: Selector, type: string, priority: 3, jsonPath: .spec.selector.matchLabels}
+---
+spec:
+  resource: {group: networking.istio.io, version: v1, name: workloadgroups, kind: WorkloadGroup}
+  connections:
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: [spec.template.serviceAccount]
+    references: ['{}']
+---
+spec:
+  resource: {group: networking.istio.io, version: v1beta1, name: proxyconfigs, kind: ProxyConfig}
+  connections:
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [config]
+    selectorPath: spec.selector
+    namespace: {path: metadata.namespace}
+    dependent: Neither
+---
+spec:
+  resource: {group: extensions.istio.io, version: v1alpha1, name: trafficextensions, kind: TrafficExtension}
+  connections:
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [config]
+    selectorPath: spec.selector
+    namespace: {path: metadata.namespace}
+    dependent: Neither
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: ['spec.targetRefs[*]']
+    references: ['{.name},{.namespace},{.kind},{.group}']
+    dependent: Neither
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec.wasm.imagePullSecret]
+    references: ['{}']
+---
+# istiod reads its settings and its CA from the API. Those of a revision end in its name.
+spec:
+  resource: {group: "", version: v1, name: pods, kind: Pod}
+  connections:
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [config]
+    each: [metadata.labels.app]
+    references:
+    - |
+      istio,,ConfigMap
+      istio-sidecar-injector,,ConfigMap
+      cacerts,,Secret
+      istio-ca-secret,,Secret
+    whenAny: {metadata.labels.app: istiod}
+    whenAbsent: Normal
+    inTemplates: true
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.labels['istio.io/rev']"]
+    references: ['istio-{}', 'istio-sidecar-injector-{}']
+    whenAny: {metadata.labels.app: istiod}
+    whenAbsent: Normal
+    inTemplates: true
+---
+# It finds other clusters by a label.
+spec:
+  resource: {group: "", version: v1, name: secrets, kind: Secret}
+  connections:
+  - target: {apiVersion: v1, kind: Pod}
+    type: MatchSelector
+    labels: [auth_secret]
+    each: ["metadata.labels['istio/multiCluster']"]
+    namespace: {path: metadata.namespace}
+    selector: {matchLabels: {app: istiod}}
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: apps/v1, kind: Deployment}
+    type: MatchSelector
+    labels: [auth_secret]
+    each: ["metadata.labels['istio/multiCluster']"]
+    namespace: {path: metadata.namespace}
+    selector: {matchLabels: {app: istiod}}
+    targetLabelPath: spec.template.metadata.labels
+    dependent: Target
+    incidental: true

@@ -107,15 +107,17 @@ spec:
     labels: [auth_secret]
     each: ['spec.secretTargetRef[*]', spec..secretKeyRef]
     references: ['{.name}']
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: ['spec.configMapTargetRef[*]']
     references: ['{.name}']
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ServiceAccount}
     type: MatchRef
     labels: [authn]
-    each: ['spec.boundServiceAccountToken[*].serviceAccountName']
+    each: [spec..serviceAccountName]
     references: ['{}']
   keyTargets:
   - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject}
@@ -134,6 +136,7 @@ spec:
     kind: ClusterTriggerAuthentication
     scope: Cluster
   role: Shared
+  mentions: [spec..name]
   connections:
   # They are in KEDA's namespace, which may not be the usual one, so a missing one proves nothing.
   - target: {apiVersion: v1, kind: Secret}
@@ -148,6 +151,12 @@ spec:
     each: ['spec.configMapTargetRef[*]']
     references: ['{.name},keda']
     whenAbsent: Normal
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    each: [spec..serviceAccountName]
+    references: ['{},keda']
+    whenAbsent: Normal
   keyTargets:
   - {apiVersion: keda.sh/v1alpha1, kind: ScaledObject}
   - {apiVersion: keda.sh/v1alpha1, kind: ScaledJob}
@@ -156,3 +165,32 @@ spec:
   - {name: Pod identity, type: string, priority: 3, jsonPath: .spec.podIdentity.provider}
   - {name: Secrets, type: string, priority: 3, jsonPath: '.spec.secretTargetRef[*].name'}
   - {name: Vault, type: string, priority: 1, jsonPath: .spec.hashiCorpVault.address}
+---
+spec:
+  resource: {group: eventing.keda.sh, version: v1alpha1, name: cloudeventsources, kind: CloudEventSource}
+  connections:
+  - target: {apiVersion: keda.sh/v1alpha1, kind: TriggerAuthentication}
+    type: MatchRef
+    labels: [authn]
+    each: [spec.authenticationRef]
+    references: ['{.name},,{.kind}']
+    defaultKind: TriggerAuthentication
+  - target: {apiVersion: keda.sh/v1alpha1, kind: ClusterTriggerAuthentication}
+    type: MatchRef
+    labels: [authn]
+    each: [spec.authenticationRef]
+    references: ['{.name},,{.kind}']
+---
+spec:
+  resource:
+    group: eventing.keda.sh
+    version: v1alpha1
+    name: clustercloudeventsources
+    kind: ClusterCloudEventSource
+    scope: Cluster
+  connections:
+  - target: {apiVersion: keda.sh/v1alpha1, kind: ClusterTriggerAuthentication}
+    type: MatchRef
+    labels: [authn]
+    each: [spec.authenticationRef]
+    references: ['{.name},,{.kind}']

@@ -94,6 +94,47 @@ spec:
     labels: [connect_via]
     each: [spec.remoteReplica.sourceRef]
     references: ['{.name},{.namespace}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each:
+    - spec.monitor..secretKeyRef
+    - spec.init.script.git.authSecret
+    - spec.init.script..secretKeyRef
+    - 'spec.init.script.projected.sources[*].secret'
+    - spec.init.archiver.encryptionSecret
+    references: ['{.name},{.namespace}']
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each:
+    - spec.monitor..configMapKeyRef
+    - spec.init.script..configMapKeyRef
+    - 'spec.init.script.projected.sources[*].configMap'
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: PersistentVolumeClaim}
+    type: MatchRef
+    labels: [storage]
+    each: [spec.init.script.persistentVolumeClaim]
+    references: ['{.claimName}']
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: ['spec.readReplicas[*].storage.storageClassName']
+    references: ['{}']
+    dependent: Neither
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [cert_issuer]
+    each: ['spec.tls.certificates[*].issuerRef']
+    references: ['{.name},,{.kind},{.apiGroup}']
+  - target: {apiVersion: archiver.kubedb.com/v1alpha1, kind: PostgresArchiver}
+    type: MatchRef
+    labels: [backup_via]
+    each: [spec.archiver.ref]
+    references: ['{.name},{.namespace}']
   keyTargets:
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: Service}
@@ -138,6 +179,13 @@ spec:
     each: [spec.updateVersion.targetVersion]
     references: ['{}']
     dependent: Neither
+  # A request that has run needs them no more.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each: [spec.authentication.secretRef, spec.configuration.configSecret]
+    references: ['{.name}']
+    whenAbsent: Normal
   keyTargets: [{apiVersion: kubedb.com/v1, kind: Postgres}]
   columns:
   - {name: Database, type: string, priority: 3, jsonPath: .spec.databaseRef.name}

@@ -2,30 +2,38 @@
 spec:
   resource: {group: "", version: v1, name: services, kind: Service, scope: Namespaced}
   role: Service
+  parts:
+  - {name: port, paths: ['spec.ports[*].port', 'spec.ports[*].name'], unless: {spec.type: ExternalName}}
   connections:
+  # Kubernetes ignores the selector of an ExternalName.
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
     labels: [exposed_by]
     namespace: {path: metadata.namespace}
     selectorPath: spec.selector
+    unless: {spec.type: ExternalName}
+    needs: {part: port, paths: ['spec.ports[*].targetPort']}
     whenAbsent: Broken
   - target: {apiVersion: apps/v1, kind: Deployment}
     type: MatchSelector
     labels: [exposed_by]
     namespace: {path: metadata.namespace}
     selectorPath: spec.selector
+    unless: {spec.type: ExternalName}
     targetLabelPath: spec.template.metadata.labels
   - target: {apiVersion: apps/v1, kind: StatefulSet}
     type: MatchSelector
     labels: [exposed_by]
     namespace: {path: metadata.namespace}
     selectorPath: spec.selector
+    unless: {spec.type: ExternalName}
     targetLabelPath: spec.template.metadata.labels
   - target: {apiVersion: apps/v1, kind: DaemonSet}
     type: MatchSelector
     labels: [exposed_by]
     namespace: {path: metadata.namespace}
     selectorPath: spec.selector
+    unless: {spec.type: ExternalName}
     targetLabelPath: spec.template.metadata.labels
   keyTargets:
   - {apiVersion: v1, kind: Pod}
@@ -105,6 +113,9 @@ spec:
     labels: [exposed_by]
     each: [spec.defaultBackend, 'spec.rules[*].http.paths[*].backend']
     references: ['{.service.name}']
+    needs: {part: port, paths: ['service.port.*']}
+    # AWS's controller then takes the name for that of an action in an annotation.
+    unless: {service.port.name: use-annotation}
   - target: {kind: '*'}
     type: MatchRef
     labels: [exposed_by]
@@ -119,6 +130,20 @@ spec:
     type: MatchRef
     labels: [config]
     references: ['{.spec.ingressClassName}']
+  # The older way to choose a class, which needs no such object.
+  - target: {apiVersion: networking.k8s.io/v1, kind: IngressClass}
+    type: MatchRef
+    labels: [config]
+    each: ["metadata.annotations['kubernetes.io/ingress.class']"]
+    references: ['{}']
+    whenAbsent: Normal
+  # This prints just `true` for an Ingress that chooses no class, and so has the default one.
+  - target: {apiVersion: networking.k8s.io/v1, kind: IngressClass}
+    type: MatchRef
+    labels: [config]
+    references: ['true{.spec.ingressClassName}{.metadata.annotations.kubernetes\.io/ingress\.class}']
+    targetField: metadata.annotations['ingressclass.kubernetes.io/is-default-class']
+    whenAbsent: Normal
   keyTargets:
   - {apiVersion: v1, kind: Service}
   - {apiVersion: v1, kind: Pod}
@@ -144,6 +169,25 @@ spec:
     labels: [config]
     each: [spec.parameters]
     references: ['{.name},{.namespace},{.kind},{.apiGroup}']
+  # A controller's chart labels the class as it does the controller's Pods.
+  - target: {apiVersion: apps/v1, kind: Deployment}
+    type: MatchSelector
+    labels: [located_on]
+    selector:
+      matchLabels:
+        app.kubernetes.io/name: '{.metadata.labels.app\.kubernetes\.io/name}'
+        app.kubernetes.io/instance: '{.metadata.labels.app\.kubernetes\.io/instance}'
+    targetLabelPath: spec.template.metadata.labels
+    incidental: true
+  - target: {apiVersion: apps/v1, kind: DaemonSet}
+    type: MatchSelector
+    labels: [located_on]
+    selector:
+      matchLabels:
+        app.kubernetes.io/name: '{.metadata.labels.app\.kubernetes\.io/name}'
+        app.kubernetes.io/instance: '{.metadata.labels.app\.kubernetes\.io/instance}'
+    targetLabelPath: spec.template.metadata.labels
+    incidental: true
   keyTargets:
   - {apiVersion: networking.k8s.io/v1, kind: Ingress}
   columns:

@@ -2,6 +2,19 @@
 spec:
   resource: {group: "", version: v1, name: pods, kind: Pod, scope: Namespaced}
   role: Workload
+  parts:
+  - name: port
+    paths:
+    - spec.containers[*].ports[*].name
+    - spec.initContainers[?(@.restartPolicy=='Always')].ports[*].name
+    anyNumber: true
+  mentions:
+  - spec.containers[*].command[*]
+  - spec.containers[*].args[*]
+  - spec.containers[*].env[*].value
+  - spec.initContainers[*].command[*]
+  - spec.initContainers[*].args[*]
+  - spec.initContainers[*].env[*].value
   connections:
   # Not inTemplates: a workload runs where its Pods do, and a direct edge would be the cheaper path.
   - target: {apiVersion: v1, kind: Node}
@@ -12,6 +25,14 @@ spec:
     type: MatchRef
     labels: [authn]
     references: ['{.spec.serviceAccountName}']
+    inTemplates: true
+  # The Pods of a template that names no account get this one.
+  - target: {apiVersion: v1, kind: ServiceAccount}
+    type: MatchRef
+    labels: [authn]
+    references: ['default{.spec.serviceAccountName}']
+    whenAny: {spec.serviceAccountName: ''}
+    whenAbsent: Normal
     inTemplates: true
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
@@ -26,6 +47,7 @@ spec:
     - spec.volumes[*].configMap
     - spec.volumes[*].projected.sources[*].configMap
     references: ['{.name}']
+    needs: {part: key, paths: [key, 'items[*].key']}
     optionalPath: optional
     inTemplates: true
   - target: {apiVersion: v1, kind: Secret}
@@ -41,6 +63,7 @@ spec:
     - spec.volumes[*].projected.sources[*].secret
     - spec.volumes[*].csi.nodePublishSecretRef
     references: ['{.name}']
+    needs: {part: key, paths: [key, 'items[*].key']}
     optionalPath: optional
     inTemplates: true
   - target: {apiVersion: v1, kind: Secret}
@@ -48,7 +71,15 @@ spec:
     labels: [config]
     each: ['spec.volumes[*].secret']
     references: ['{.secretName}']
+    needs: {part: key, paths: [key, 'items[*].key']}
     optionalPath: optional
+    inTemplates: true
+  # The volume plugins that came before CSI.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: ['spec.volumes[*].*.secretRef.name', 'spec.volumes[*].azureFile.secretName']
+    references: ['{}']
     inTemplates: true
   # The kubelet pulls without a Secret that is missing.
   - target: {apiVersion: v1, kind: Secret}
@@ -63,6 +94,26 @@ spec:
     labels: [storage]
     each: ['spec.volumes[*].persistentVolumeClaim']
     references: ['{.claimName}']
+    inTemplates: true
+  - target: {apiVersion: v1, kind: PersistentVolumeClaim}
+    type: MatchName
+    labels: [storage]
+    each: ['spec.volumes[?(@.ephemeral)].name']
+    namespace: {path: metadata.namespace}
+    nameTemplate: '{.metadata.name}-{item}'
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: ['spec.volumes[*].ephemeral']
+    references: ['{.volumeClaimTemplate.spec.storageClassName}']
+    whenAbsent: Optional
+    incidental: true
+    inTemplates: true
+  - target: {apiVersion: certificates.k8s.io/v1beta1, kind: ClusterTrustBundle}
+    type: MatchRef
+    labels: [config]
+    each: ['spec.volumes[*].projected.sources[*].clusterTrustBundle']
+    references: ['{.name}']
     inTemplates: true
   - target: {apiVersion: storage.k8s.io/v1, kind: CSIDriver}
     type: MatchRef
@@ -83,7 +134,7 @@ spec:
   - target: {apiVersion: resource.k8s.io/v1, kind: ResourceClaim}
     type: MatchRef
     labels: [config]
-    each: ['spec.resourceClaims[*]', 'status.resourceClaimStatuses[*]']
+    each: ['spec.resourceClaims[*]', 'status.resourceClaimStatuses[*]', status.extendedResourceClaimStatus]
     references: ['{.resourceClaimName}']
     inTemplates: true
   - target: {apiVersion: resource.k8s.io/v1, kind: ResourceClaimTemplate}
@@ -123,3 +174,8 @@ spec:
     - {name: Restarts, type: integer, jsonPath: .restartCount}
     - {name: Reason, type: string, jsonPath: '.state.*.reason'}
     - {name: Last reason, type: string, jsonPath: .lastState.terminated.reason}
+---
+spec:
+  resource: {group: "", version: v1, name: podtemplates, kind: PodTemplate, scope: Namespaced}
+  embeds:
+  - {target: {apiVersion: v1, kind: Pod}, path: template}

@@ -8,6 +8,7 @@ spec:
     selectorPath: spec.selector
     namespace: {selector: spec.namespaceSelector}
     dependent: Neither
+    needs: {part: port, paths: ['spec.endpoints[*].port']}
     whenAbsent: Broken
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
@@ -19,14 +20,15 @@ spec:
     - spec.endpoints..clientSecret
     - spec.endpoints..keySecret
     - spec.endpoints..secret
+    - 'spec.endpoints..proxyConnectHeader.*[*]'
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: [spec.endpoints..configMap]
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   keyTargets:
   - {apiVersion: v1, kind: Service}
   - {apiVersion: apps/v1, kind: Deployment}
@@ -51,6 +53,7 @@ spec:
     selectorPath: spec.selector
     namespace: {selector: spec.namespaceSelector}
     dependent: Neither
+    needs: {part: port, paths: ['spec.podMetricsEndpoints[*].port']}
     whenAbsent: Broken
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
@@ -62,14 +65,15 @@ spec:
     - spec.podMetricsEndpoints..clientSecret
     - spec.podMetricsEndpoints..keySecret
     - spec.podMetricsEndpoints..secret
+    - 'spec.podMetricsEndpoints..proxyConnectHeader.*[*]'
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: [spec.podMetricsEndpoints..configMap]
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   keyTargets: [{apiVersion: v1, kind: Pod}, {apiVersion: monitoring.coreos.com/v1, kind: Prometheus}]
   columns:
   - {name: Selector, type: string, priority: 3, jsonPath: .spec.selector.matchLabels}
@@ -102,14 +106,15 @@ spec:
     - spec..clientSecret
     - spec..keySecret
     - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: [spec..configMap]
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   keyTargets:
   - {apiVersion: networking.k8s.io/v1, kind: Ingress}
   - {apiVersion: monitoring.coreos.com/v1, kind: Prometheus}
@@ -124,15 +129,29 @@ spec:
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [auth_secret]
-    each: [spec..credentials, 'spec..basicAuth[*]', spec..clientSecret, spec..keySecret, spec..secret]
+    each:
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    - spec..accessKey
+    - spec..secretKey
+    - spec..tokenRef
+    - spec..password
+    - spec..applicationCredentialSecret
+    - spec..applicationSecret
+    - spec..consumerKey
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   - target: {apiVersion: v1, kind: ConfigMap}
     type: MatchRef
     labels: [config]
     each: [spec..configMap]
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
   keyTargets: [{apiVersion: monitoring.coreos.com/v1, kind: Prometheus}, {apiVersion: v1, kind: Secret}]
   columns:
   - {name: Job, type: string, priority: 3, jsonPath: .spec.jobName}
@@ -158,6 +177,9 @@ spec:
 spec:
   resource: {group: monitoring.coreos.com, version: v1, name: prometheuses, kind: Prometheus}
   role: Shared
+  # Its spec has containers, volumes and an account where a Pod's does.
+  embeds:
+  - {target: {apiVersion: v1, kind: Pod}, path: .}
   connections:
   - target: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
     type: MatchSelector
@@ -200,25 +222,6 @@ spec:
     nameTemplate: 'prometheus-{.metadata.name}'
     namespace: {path: metadata.namespace}
     level: Controller
-  - target: {apiVersion: v1, kind: ServiceAccount}
-    type: MatchRef
-    labels: [authn]
-    each: [spec.serviceAccountName]
-    references: ['{}']
-  - target: {apiVersion: v1, kind: Secret}
-    type: MatchRef
-    labels: [config]
-    each:
-    - spec.additionalScrapeConfigs
-    - spec.additionalAlertManagerConfigs
-    - spec.additionalAlertRelabelConfigs
-    - spec.thanos.objectStorageConfig
-    - spec.remoteWrite..credentials
-    - 'spec.remoteWrite..basicAuth[*]'
-    - spec.remoteWrite..keySecret
-    - spec.remoteWrite..secret
-    references: ['{.name}']
-    optionalPath: optional
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [config]
@@ -229,6 +232,54 @@ spec:
     labels: [config]
     each: ['spec.configMaps[*]']
     references: ['{}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each:
+    - spec.additionalScrapeConfigs
+    - spec.additionalAlertManagerConfigs
+    - spec.additionalAlertRelabelConfigs
+    - spec.thanos.objectStorageConfig
+    - spec.thanos.tracingConfig
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    - spec..accessKey
+    - spec..secretKey
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec..configMap]
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  # The operator configures every shard from it.
+  - target: {apiVersion: apps/v1, kind: StatefulSet}
+    type: MatchSelector
+    labels: [offshoot]
+    selector: {}
+    namespace: {path: metadata.namespace}
+    level: Controller
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: v1, kind: Service}
+    type: MatchRef
+    labels: [exposed_by]
+    each: [spec.serviceName]
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: [spec.storage..storageClassName]
+    references: ['{}']
+    whenAbsent: Optional
+    incidental: true
   keyTargets:
   - {apiVersion: apps/v1, kind: StatefulSet}
   - {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
@@ -246,6 +297,9 @@ spec:
 spec:
   resource: {group: monitoring.coreos.com, version: v1alpha1, name: prometheusagents, kind: PrometheusAgent}
   role: Shared
+  # Its spec has containers, volumes and an account where a Pod's does.
+  embeds:
+  - {target: {apiVersion: v1, kind: Pod}, path: .}
   connections:
   - target: {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
     type: MatchSelector
@@ -277,22 +331,6 @@ spec:
     nameTemplate: 'prom-agent-{.metadata.name}'
     namespace: {path: metadata.namespace}
     level: Controller
-  - target: {apiVersion: v1, kind: ServiceAccount}
-    type: MatchRef
-    labels: [authn]
-    each: [spec.serviceAccountName]
-    references: ['{}']
-  - target: {apiVersion: v1, kind: Secret}
-    type: MatchRef
-    labels: [config]
-    each:
-    - spec.additionalScrapeConfigs
-    - spec.remoteWrite..credentials
-    - 'spec.remoteWrite..basicAuth[*]'
-    - spec.remoteWrite..keySecret
-    - spec.remoteWrite..secret
-    references: ['{.name}']
-    optionalPath: optional
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [config]
@@ -303,6 +341,50 @@ spec:
     labels: [config]
     each: ['spec.configMaps[*]']
     references: ['{}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each:
+    - spec.additionalScrapeConfigs
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    - spec..accessKey
+    - spec..secretKey
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec..configMap]
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  # The operator configures every shard from it.
+  - target: {apiVersion: apps/v1, kind: StatefulSet}
+    type: MatchSelector
+    labels: [offshoot]
+    selector: {}
+    namespace: {path: metadata.namespace}
+    level: Controller
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: v1, kind: Service}
+    type: MatchRef
+    labels: [exposed_by]
+    each: [spec.serviceName]
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: [spec.storage..storageClassName]
+    references: ['{}']
+    whenAbsent: Optional
+    incidental: true
   keyTargets:
   - {apiVersion: apps/v1, kind: StatefulSet}
   - {apiVersion: monitoring.coreos.com/v1, kind: ServiceMonitor}
@@ -318,6 +400,9 @@ spec:
 spec:
   resource: {group: monitoring.coreos.com, version: v1, name: alertmanagers, kind: Alertmanager}
   role: Shared
+  # Its spec has containers, volumes and an account where a Pod's does.
+  embeds:
+  - {target: {apiVersion: v1, kind: Pod}, path: .}
   connections:
   - target: {apiVersion: monitoring.coreos.com/v1alpha1, kind: AlertmanagerConfig}
     type: MatchSelector
@@ -337,23 +422,18 @@ spec:
     each: [spec.configSecret]
     references: ['{}']
     whenAbsent: Optional
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    references: ['alertmanager-{.metadata.name}']
+    whenAny: {spec.configSecret: ''}
+    whenAbsent: Optional
   - target: {apiVersion: apps/v1, kind: StatefulSet}
     type: MatchName
     labels: [offshoot]
     nameTemplate: 'alertmanager-{.metadata.name}'
     namespace: {path: metadata.namespace}
     level: Controller
-  - target: {apiVersion: v1, kind: ServiceAccount}
-    type: MatchRef
-    labels: [authn]
-    each: [spec.serviceAccountName]
-    references: ['{}']
-  - target: {apiVersion: v1, kind: Secret}
-    type: MatchRef
-    labels: [config]
-    each: ['spec.alertmanagerConfiguration.templates[*].secret']
-    references: ['{.name}']
-    optionalPath: optional
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [config]
@@ -364,6 +444,63 @@ spec:
     labels: [config]
     each: ['spec.configMaps[*]']
     references: ['{}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    each:
+    - spec.alertmanagerConfiguration.global.mattermost.webhookURL
+    - spec.alertmanagerConfiguration.global.opsGenieApiKey
+    - spec.alertmanagerConfiguration.global.opsGenieApiUrl
+    - spec.alertmanagerConfiguration.global.rocketChat.token
+    - spec.alertmanagerConfiguration.global.rocketChat.tokenID
+    - spec.alertmanagerConfiguration.global.slackApiUrl
+    - spec.alertmanagerConfiguration.global.smtp.authPassword
+    - spec.alertmanagerConfiguration.global.smtp.authSecret
+    - spec.alertmanagerConfiguration.global.victorops.apiKey
+    - spec.alertmanagerConfiguration.global.wechat.apiSecret
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec..configMap]
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  # The operator configures every shard from it.
+  - target: {apiVersion: apps/v1, kind: StatefulSet}
+    type: MatchSelector
+    labels: [offshoot]
+    selector: {}
+    namespace: {path: metadata.namespace}
+    level: Controller
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: v1, kind: Service}
+    type: MatchRef
+    labels: [exposed_by]
+    each: [spec.serviceName]
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: [spec.storage..storageClassName]
+    references: ['{}']
+    whenAbsent: Optional
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [config]
+    references: ['alertmanager-{.metadata.name}']
+    whenAny: {spec.configSecret: ''}
+    whenAbsent: Optional
+    incidental: true
   keyTargets:
   - {apiVersion: apps/v1, kind: StatefulSet}
   - {apiVersion: monitoring.coreos.com/v1alpha1, kind: AlertmanagerConfig}
@@ -383,25 +520,37 @@ spec:
     type: MatchRef
     labels: [auth_secret]
     each:
-    - spec.receivers..apiURL
-    - spec.receivers..apiKey
-    - spec.receivers..apiSecret
-    - spec.receivers..authPassword
-    - spec.receivers..authSecret
-    - spec.receivers..botToken
-    - spec.receivers..routingKey
-    - spec.receivers..serviceKey
-    - spec.receivers..token
-    - spec.receivers..urlSecret
-    - spec.receivers..userKey
-    - spec.receivers..webhookUrl
-    - spec.receivers..webhookURL
-    - spec.receivers..credentials
-    - 'spec.receivers..basicAuth[*]'
-    - spec.receivers..keySecret
-    - spec.receivers..secret
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    - spec..accessKey
+    - spec..secretKey
+    - spec..apiURL
+    - spec..apiKey
+    - spec..apiSecret
+    - spec..authPassword
+    - spec..authSecret
+    - spec..botToken
+    - spec..routingKey
+    - spec..serviceKey
+    - spec..token
+    - spec..tokenID
+    - spec..urlSecret
+    - spec..userKey
+    - spec..webhookUrl
+    - spec..webhookURL
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec..configMap]
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
   keyTargets: [{apiVersion: monitoring.coreos.com/v1, kind: Alertmanager}, {apiVersion: v1, kind: Secret}]
   columns:
   - {name: Receiver, type: string, priority: 3, jsonPath: .spec.route.receiver}
@@ -410,6 +559,9 @@ spec:
 spec:
   resource: {group: monitoring.coreos.com, version: v1, name: thanosrulers, kind: ThanosRuler}
   role: Shared
+  # Its spec has containers, volumes and an account where a Pod's does.
+  embeds:
+  - {target: {apiVersion: v1, kind: Pod}, path: .}
   connections:
   - target: {apiVersion: monitoring.coreos.com/v1, kind: PrometheusRule}
     type: MatchSelector
@@ -423,17 +575,54 @@ spec:
     nameTemplate: 'thanos-ruler-{.metadata.name}'
     namespace: {path: metadata.namespace}
     level: Controller
-  - target: {apiVersion: v1, kind: ServiceAccount}
-    type: MatchRef
-    labels: [authn]
-    each: [spec.serviceAccountName]
-    references: ['{}']
   - target: {apiVersion: v1, kind: Secret}
     type: MatchRef
     labels: [config]
-    each: [spec.objectStorageConfig, spec.queryConfig, spec.alertmanagersConfig, spec.alertRelabelConfigs]
+    each:
+    - spec.objectStorageConfig
+    - spec.queryConfig
+    - spec.alertmanagersConfig
+    - spec.alertRelabelConfigs
+    - spec.tracingConfig
+    - spec..credentials
+    - 'spec..basicAuth[*]'
+    - spec..bearerTokenSecret
+    - spec..clientSecret
+    - spec..keySecret
+    - spec..secret
+    - 'spec..proxyConnectHeader.*[*]'
+    - spec..accessKey
+    - spec..secretKey
     references: ['{.name}']
-    optionalPath: optional
+    needs: {part: key, paths: [key]}
+  - target: {apiVersion: v1, kind: ConfigMap}
+    type: MatchRef
+    labels: [config]
+    each: [spec..configMap]
+    references: ['{.name}']
+    needs: {part: key, paths: [key]}
+  # The operator configures every shard from it.
+  - target: {apiVersion: apps/v1, kind: StatefulSet}
+    type: MatchSelector
+    labels: [offshoot]
+    selector: {}
+    namespace: {path: metadata.namespace}
+    level: Controller
+    dependent: Target
+    incidental: true
+  - target: {apiVersion: v1, kind: Service}
+    type: MatchRef
+    labels: [exposed_by]
+    each: [spec.serviceName]
+    references: ['{}']
+    incidental: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: [spec.storage..storageClassName]
+    references: ['{}']
+    whenAbsent: Optional
+    incidental: true
   keyTargets: [{apiVersion: apps/v1, kind: StatefulSet}, {apiVersion: monitoring.coreos.com/v1, kind: PrometheusRule}]
   columns:
   - {name: Version, type: string, priority: 3, jsonPath: .spec.version}

@@ -27,6 +27,18 @@ spec:
     references: ['{.name},{.namespace},{.kind},{.apiGroup}']
     dependent: Neither
     whenAbsent: Optional
+  # A populator's source may be of any kind.
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [source]
+    each: [spec.dataSourceRef]
+    references: ['{.name},{.namespace},{.kind},{.apiGroup}']
+    dependent: Neither
+    whenAbsent: Optional
+  - target: {apiVersion: storage.k8s.io/v1, kind: VolumeAttributesClass}
+    type: MatchRef
+    labels: [storage]
+    references: ['{.spec.volumeAttributesClassName}']
   keyTargets:
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: PersistentVolume}
@@ -68,7 +80,30 @@ spec:
     - spec.csi.nodeStageSecretRef
     - spec.csi.nodePublishSecretRef
     - spec.csi.nodeExpandSecretRef
+    - spec.*.secretRef
     references: ['{.name},{.namespace}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [spec.azureFile]
+    references: ['{.secretName},{.secretNamespace}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    references: ['{.spec.azureFile.secretName},{.spec.claimRef.namespace}']
+    whenAny: {spec.azureFile.secretNamespace: ''}
+  # The volume works without it, but cannot be deleted.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [metadata.annotations]
+    references:
+    - '{.volume\.kubernetes\.io/provisioner-deletion-secret-name},{.volume\.kubernetes\.io/provisioner-deletion-secret-namespace}'
+    whenAbsent: Optional
+  - target: {apiVersion: storage.k8s.io/v1, kind: VolumeAttributesClass}
+    type: MatchRef
+    labels: [storage]
+    references: ['{.spec.volumeAttributesClassName}']
   keyTargets:
   - {apiVersion: v1, kind: PersistentVolumeClaim}
   - {apiVersion: storage.k8s.io/v1, kind: StorageClass}
@@ -82,12 +117,37 @@ spec:
 spec:
   resource: {group: storage.k8s.io, version: v1, name: storageclasses, kind: StorageClass, scope: Cluster}
   role: Shared
+  mentions:
+  - parameters['csi.storage.k8s.io/provisioner-secret-name']
+  - parameters['csi.storage.k8s.io/controller-publish-secret-name']
+  - parameters['csi.storage.k8s.io/controller-expand-secret-name']
+  - parameters['csi.storage.k8s.io/controller-modify-secret-name']
+  - parameters['csi.storage.k8s.io/node-stage-secret-name']
+  - parameters['csi.storage.k8s.io/node-publish-secret-name']
+  - parameters['csi.storage.k8s.io/node-expand-secret-name']
+  - parameters.userSecretName
   connections:
   - target: {apiVersion: storage.k8s.io/v1, kind: CSIDriver}
     type: MatchRef
     labels: [storage]
     references: ['{.provisioner}']
     whenAbsent: Normal
+  # A name or namespace with a `$` differs from claim to claim. Such a class is left to `mentions`.
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each: [parameters]
+    references:
+    - '{.csi\.storage\.k8s\.io/provisioner-secret-name},{.csi\.storage\.k8s\.io/provisioner-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/controller-publish-secret-name},{.csi\.storage\.k8s\.io/controller-publish-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/controller-expand-secret-name},{.csi\.storage\.k8s\.io/controller-expand-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/controller-modify-secret-name},{.csi\.storage\.k8s\.io/controller-modify-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/node-stage-secret-name},{.csi\.storage\.k8s\.io/node-stage-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/node-publish-secret-name},{.csi\.storage\.k8s\.io/node-publish-secret-namespace}'
+    - '{.csi\.storage\.k8s\.io/node-expand-secret-name},{.csi\.storage\.k8s\.io/node-expand-secret-namespace}'
+    - '{.secretName},{.secretNamespace}'
+    - '{.adminSecretName},{.adminSecretNamespace}'
+    rowPattern: '^(?<name>[a-z0-9.-]+),(?<namespace>[a-z0-9-]+)$'
   keyTargets:
   - {apiVersion: v1, kind: PersistentVolumeClaim}
   - {apiVersion: v1, kind: PersistentVolume}
@@ -155,6 +215,15 @@ spec:
     type: MatchRef
     labels: [storage]
     references: ['{.spec.source.persistentVolumeName}']
+  - target: {apiVersion: v1, kind: Secret}
+    type: MatchRef
+    labels: [auth_secret]
+    each:
+    - spec.source.inlineVolumeSpec.csi.controllerPublishSecretRef
+    - spec.source.inlineVolumeSpec.csi.nodeStageSecretRef
+    - spec.source.inlineVolumeSpec.csi.nodePublishSecretRef
+    references: ['{.name},{.namespace}']
+    incidental: true
   keyTargets:
   - {apiVersion: v1, kind: Node}
   - {apiVersion: v1, kind: PersistentVolume}
@@ -162,3 +231,18 @@ spec:
   - {name: Node, type: string, priority: 1, jsonPath: .spec.nodeName}
   - {name: Volume, type: string, priority: 1, jsonPath: .spec.source.persistentVolumeName}
   - {name: Attached, type: boolean, priority: 1, jsonPath: .status.attached}
+---
+spec:
+  resource:
+    group: storage.k8s.io
+    version: v1
+    name: volumeattributesclasses
+    kind: VolumeAttributesClass
+    scope: Cluster
+  role: Shared
+  connections:
+  - target: {apiVersion: storage.k8s.io/v1, kind: CSIDriver}
+    type: MatchRef
+    labels: [storage]
+    references: ['{.driverName}']
+    whenAbsent: Normal

@@ -4,7 +4,7 @@ spec:
   resource: {group: apps, version: v1, name: deployments, kind: Deployment, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.template, idleWhen: {spec.replicas: '0'}}
   connections:
   - target: {apiVersion: apps/v1, kind: ReplicaSet}
     type: MatchSelector
@@ -53,7 +53,7 @@ spec:
   resource: {group: "", version: v1, name: replicationcontrollers, kind: ReplicationController, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.template, idleWhen: {spec.replicas: '0'}}
   connections:
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
@@ -72,7 +72,7 @@ spec:
   resource: {group: apps, version: v1, name: statefulsets, kind: StatefulSet, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.template, idleWhen: {spec.replicas: '0'}}
   connections:
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
@@ -93,6 +93,19 @@ spec:
     each: ['spec.volumeClaimTemplates[*].metadata.name']
     nameTemplate: '{item}-{.metadata.name}'
     ordinals: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: StorageClass}
+    type: MatchRef
+    labels: [storage]
+    each: ['spec.volumeClaimTemplates[*].spec.storageClassName']
+    references: ['{}']
+    whenAbsent: Optional
+    incidental: true
+  - target: {apiVersion: storage.k8s.io/v1, kind: VolumeAttributesClass}
+    type: MatchRef
+    labels: [storage]
+    each: ['spec.volumeClaimTemplates[*].spec.volumeAttributesClassName']
+    references: ['{}']
+    incidental: true
   keyTargets:
   - {apiVersion: v1, kind: Pod}
   - {apiVersion: v1, kind: Service}
@@ -115,7 +128,7 @@ spec:
   resource: {group: apps, version: v1, name: daemonsets, kind: DaemonSet, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.template, idleWhen: {status.desiredNumberScheduled: '0'}}
   connections:
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
@@ -136,7 +149,7 @@ spec:
   resource: {group: batch, version: v1, name: jobs, kind: Job, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.template, idleWhen: {spec.suspend: 'true'}}
   connections:
   - target: {apiVersion: v1, kind: Pod}
     type: MatchSelector
@@ -162,7 +175,7 @@ spec:
   resource: {group: batch, version: v1, name: cronjobs, kind: CronJob, scope: Namespaced}
   role: Workload
   embeds:
-  - {target: {apiVersion: v1, kind: Pod}, path: spec.jobTemplate.spec.template}
+  - {target: {apiVersion: v1, kind: Pod}, path: spec.jobTemplate.spec.template, idleWhen: {status.active: ''}}
   keyTargets:
   - {apiVersion: batch/v1, kind: Job}
   - {apiVersion: v1, kind: Pod}
@@ -206,6 +219,13 @@ spec:
     labels: [scaled_by]
     each: [spec.scaleTargetRef]
     references: ['{.name},,{.kind},{.apiVersion}']
+  # A metrics adapter may answer for an object that does not exist.
+  - target: {kind: '*'}
+    type: MatchRef
+    labels: [monitored_by]
+    each: ['spec.metrics[*].object.describedObject']
+    references: ['{.name},,{.kind},{.apiVersion}']
+    whenAbsent: Normal
   keyTargets:
   - {apiVersion: apps/v1, kind: Deployment}
   - {apiVersion: apps/v1, kind: StatefulSet}

@@ -13,17 +13,20 @@ const FILES: &[&str] = &[
     include_str!("../descriptors/pods.yaml"),
     include_str!("../descriptors/storage.yaml"),
     include_str!("../descriptors/workloads.yaml"),
-    // Other projects' types.
+    // Other projects' types. Gateway API's come first, as others add to them.
+    include_str!("../descriptors/gateway-api.yaml"),
     include_str!("../descriptors/argo-cd.yaml"),
     include_str!("../descriptors/cert-manager.yaml"),
     include_str!("../descriptors/flux.yaml"),
-    include_str!("../descriptors/gateway-api.yaml"),
+    include_str!("../descriptors/ingress-controllers.yaml"),
     include_str!("../descriptors/istio.yaml"),
     include_str!("../descriptors/keda.yaml"),
     include_str!("../descriptors/kubedb.yaml"),
+    include_str!("../descriptors/openshift.yaml"),
     include_str!("../descriptors/prometheus-operator.yaml"),
 ];
 
+/// One for each type. A later document about a type has what another project's conventions add to its connections.
 pub fn built_in_descriptors() -> &'static [DescriptorSpec] {
     #[derive(Deserialize)]
     struct Document {
@@ -32,7 +35,14 @@ pub fn built_in_descriptors() -> &'static [DescriptorSpec] {
 
     static SPECS: LazyLock<Vec<DescriptorSpec>> = LazyLock::new(|| {
         let read = |text: &&str| serde_saphyr::from_multiple(text).expect("the compiled-in descriptors are valid");
-        FILES.iter().flat_map(read).map(|document: Document| document.spec).collect()
+        let mut specs: Vec<DescriptorSpec> = Vec::new();
+        for Document { spec } in FILES.iter().flat_map::<Vec<_>, _>(read) {
+            match specs.iter_mut().find(|known| known.resource == spec.resource) {
+                Some(known) => known.connections.extend(spec.connections),
+                None => specs.push(spec),
+            }
+        }
+        specs
     });
     &SPECS
 }

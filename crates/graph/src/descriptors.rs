@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use portolan_model::{GroupResource, ResourceType};
-use portolan_scheme::kinds::resource_descriptor::{Connection, DescriptorSpec, Embedding, Role, TypeRef};
+use portolan_scheme::kinds::resource_descriptor::{Absence, Connection, DescriptorSpec, Embedding, Role, TypeRef};
 
 use crate::built_in_descriptors;
 use crate::paths::{self, TypePath};
-use crate::rule::{BoundRule, Rule};
+use crate::rule::{BoundRule, Digest, Rule, Test};
 use crate::types::{TypeId, Types};
 
 /// Never changes: make a new one when a descriptor does.
@@ -16,6 +17,7 @@ pub struct Descriptors {
     pub(crate) types: Types,
     specs: BTreeMap<TypeId, Vec<DescriptorSpec>>,
     pub(crate) rules: Vec<BoundRule>,
+    pub(crate) digests: Vec<(TypeId, Arc<Digest>)>,
 }
 
 impl Descriptors {
@@ -36,14 +38,20 @@ impl Descriptors {
         for spec in theirs {
             specs.entry(types.add_described(&spec.resource)).or_default().push(spec);
         }
+        let mut absences = Absences::default();
+        if !specs.is_empty() {
+            let only_ours: BTreeMap<_, _> = ours.iter().map(|&(id, spec)| (id, vec![spec.clone()])).collect();
+            absences = Absences::of(&compile(&mut types, &only_ours, &absences));
+        }
         for (id, spec) in ours.into_iter().rev() {
             let of_type = specs.entry(id).or_default();
             if !of_type.iter().any(|each| each.replace) {
                 of_type.insert(0, spec.clone());
             }
         }
-        let rules = compile(&mut types, &specs);
-        Self { types, specs, rules }
+        let rules = compile(&mut types, &specs, &absences);
+        let digests = digests(&mut types, &specs);
+        Self { types, specs, rules, digests }
     }
 
     /// Every descriptor of a type, ours first.
@@ -71,14 +79,49 @@ struct Declared<'a> {
     spec: &'a DescriptorSpec,
 }
 
-fn compile(types: &mut Types, specs: &BTreeMap<TypeId, Vec<DescriptorSpec>>) -> Vec<BoundRule> {
+/// What our descriptors say of a field whose target is absent. It holds for any other that names the field and does
+/// not say: AppsCode's have no way to tell that a pull Secret need not exist.
+#[derive(Default)]
+struct Absences(HashMap<(TypeId, Option<TypeId>, String), Absence>);
+
+impl Absences {
+    fn of(ours: &[BoundRule]) -> Self {
+        let always = ours.iter().filter(|bound| bound.rule.connection.when_any.is_empty());
+        let references =
+            always.filter(|bound| matches!(bound.rule.test, Test::Rows(_)) && bound.rule.target_field.is_none());
+        Self(
+            references
+                .map(|bound| (Self::key(bound.source, bound.target, &bound.rule), bound.rule.when_absent))
+                .collect(),
+        )
+    }
+
+    fn apply(&self, source: TypeId, target: Option<TypeId>, rule: &mut Rule) {
+        if rule.connection.when_absent.is_none()
+            && rule.connection.when_any.is_empty()
+            && rule.when_absent == Absence::Broken
+        {
+            rule.when_absent = self.0.get(&Self::key(source, target, rule)).copied().unwrap_or(Absence::Broken);
+        }
+    }
+
+    /// One field is the same however its lists are filtered.
+    fn key(source: TypeId, target: Option<TypeId>, rule: &Rule) -> (TypeId, Option<TypeId>, String) {
+        let steps = rule.field.split(['[', ']']).filter(|step| !step.starts_with(['*', '?']));
+        (source, target, steps.collect())
+    }
+}
+
+fn compile(types: &mut Types, specs: &BTreeMap<TypeId, Vec<DescriptorSpec>>, absences: &Absences) -> Vec<BoundRule> {
     let declared: BTreeMap<_, _> = specs.iter().map(|(&id, specs)| (id, distinct_connections(types, specs))).collect();
-    let mut rules = Vec::new();
+    let (mut rules, mut patterns) = (Vec::new(), HashMap::default());
     for (&source, specs) in specs {
         let mut add = |declared: &Declared<'_>, spec: &DescriptorSpec, embedding: Option<&Embedding>| {
-            let compiled = Rule::compile(&declared.connection, &spec.resource, embedding).unwrap_or_default();
-            let bind = |rule| BoundRule { source, target: declared.target, rule: Arc::new(rule) };
-            rules.extend(compiled.into_iter().map(bind));
+            let compiled = Rule::compile(&declared.connection, &spec.resource, embedding, &mut patterns);
+            for mut rule in compiled.unwrap_or_default() {
+                absences.apply(source, declared.target, &mut rule);
+                rules.push(BoundRule { source, target: declared.target, rule: Arc::new(rule) });
+            }
         };
         declared[&source].iter().for_each(|each| add(each, each.spec, None));
 
@@ -93,6 +136,22 @@ fn compile(types: &mut Types, specs: &BTreeMap<TypeId, Vec<DescriptorSpec>>) -> 
         }
     }
     rules
+}
+
+fn digests(types: &mut Types, specs: &BTreeMap<TypeId, Vec<DescriptorSpec>>) -> Vec<(TypeId, Arc<Digest>)> {
+    let mut all = Vec::new();
+    for (&id, spec) in specs.iter().flat_map(|(id, specs)| specs.iter().map(move |spec| (id, spec))) {
+        let mut digests: Vec<_> = spec.parts.iter().map(Digest::parts).collect();
+        digests.push(Digest::mentions("", &spec.mentions));
+        for embedding in &spec.embeds {
+            let embedded = types.add_mentioned(&embedding.target);
+            digests.push(Digest::idle_labels(types[embedded].group_resource(), embedding));
+            let inherited = specs.get(&embedded).into_iter().flatten();
+            digests.extend(inherited.map(|each| Digest::mentions(&embedding.path, &each.mentions)));
+        }
+        all.extend(digests.into_iter().flatten().map(|digest| (id, Arc::new(digest))));
+    }
+    all
 }
 
 /// Connections are equal however they spell their target.

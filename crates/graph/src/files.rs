@@ -111,6 +111,8 @@ fn parse_documents(text: &str) -> Result<Vec<Value>, Problem> {
 
 #[cfg(test)]
 mod tests {
+    use portolan_scheme::kinds::resource_descriptor::DescriptorSpec;
+
     use super::*;
 
     fn parse_descriptors(text: &str) -> Result<Vec<ResourceDescriptor>, Problem> {
@@ -122,10 +124,20 @@ mod tests {
     fn every_file_of_ours_is_valid_and_is_compiled_in_as_it_is_read() {
         let read = read_descriptors(&Path::new(env!("CARGO_MANIFEST_DIR")).join("descriptors"));
         let read = read.unwrap_or_else(|error| panic!("{error}"));
-        assert_eq!(read.len(), built_in_descriptors().len());
-        for descriptor in read {
-            assert!(built_in_descriptors().contains(&descriptor.spec), "{}", descriptor.metadata.name);
+        for compiled in built_in_descriptors() {
+            let documents = read
+                .iter()
+                .map(|each| &each.spec)
+                .filter(|spec| spec.resource.descriptor_name() == compiled.resource.descriptor_name());
+            let connections: Vec<_> = documents.clone().flat_map(|spec| &spec.connections).collect();
+            let kind = &compiled.resource.kind;
+            assert_eq!(connections.len(), compiled.connections.len(), "{kind}");
+            assert!(connections.iter().all(|each| compiled.connections.contains(each)), "{kind}");
+            let bare = DescriptorSpec { resource: compiled.resource.clone(), ..DescriptorSpec::default() };
+            let rest = |spec: &DescriptorSpec| DescriptorSpec { connections: Vec::new(), ..spec.clone() };
+            assert!(documents.map(rest).all(|each| each == bare || each == rest(compiled)), "{kind}");
         }
+        assert!(read.iter().all(|each| built_in_descriptors().iter().any(|spec| spec.resource == each.spec.resource)));
     }
 
     #[test]

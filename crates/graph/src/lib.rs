@@ -16,4 +16,4 @@ pub use built_in::built_in_descriptors;
 pub use cluster::ClusterGraph;
 pub use descriptors::Descriptors;
 pub use paths::{Step, TypePath};
-pub use view::{Edge, Limits, Node, ObjectRef, Related, Sought, Unresolved, UnresolvedState, View};
+pub use view::{Edge, Limits, Node, ObjectRef, Part, PossibleUser, Related, Sought, Unresolved, UnresolvedState, View};

@@ -37,7 +37,7 @@ pub(crate) fn cheapest<'a>(
     may_leave: impl Fn(TypeId, &Rule, bool) -> bool,
 ) -> Vec<TypePath<'a>> {
     let mut exits: Vec<Vec<(TypeId, &Rule, bool)>> = vec![Vec::new(); types.len()];
-    for bound in rules {
+    for bound in rules.iter().filter(|bound| !bound.rule.connection.incidental) {
         if let Some(target) = bound.target {
             exits[bound.source as usize].push((target, &bound.rule, true));
             exits[target as usize].push((bound.source, &bound.rule, false));

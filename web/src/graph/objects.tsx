@@ -1,14 +1,23 @@
 import { useMemo } from "preact/hooks";
 import type { Params } from "../address";
 import { type Answer, get, QUERY } from "../api/client";
-import { qualifiedName } from "../api/objects";
+import { type ObjectRef, qualifiedName } from "../api/objects";
 import { useRequest } from "../api/use-request";
 import { Answered, Warnings } from "../components/states";
 import { number, plural } from "../format";
 import { objectHref, param, setParams, url } from "../router";
 import { Canvas } from "./canvas";
 import { readHealth } from "./health";
-import { fold, type Health, join, type Member, type Related, type RelatedObjects } from "./related";
+import {
+  fold,
+  type Health,
+  join,
+  type Member,
+  memberId,
+  type PossibleUser,
+  type Related,
+  type RelatedObjects,
+} from "./related";
 
 const RELATED = `${QUERY}/relatedobjects`;
 const REFRESH = { refreshSeconds: 10 };
@@ -56,7 +65,7 @@ function Drawn({ related, expanded, impact }: { related: Related; expanded: stri
   function details(id: string) {
     const inside = drawing.contents.get(id) ?? [];
     const [first, second] = inside;
-    if (!first) return <p class="muted">These fields refer to it, and Portolan has no such object.</p>;
+    if (!first) return <p class="muted">These fields refer to it, and Portolan has no such thing.</p>;
     if (second) return <Crowd members={inside} health={health} onUnfold={() => expand(id)} />;
     return <Actions member={first} expanded={expanded.includes(id)} onExpand={() => expand(id)} />;
   }
@@ -65,24 +74,53 @@ function Drawn({ related, expanded, impact }: { related: Related; expanded: stri
   return (
     <>
       <Warnings warnings={drawing.undrawn ? [cut] : []} />
-      {impact && <Impact members={members} />}
+      {impact && <Impact {...related} />}
       <Canvas drawing={drawing} legend="An arrow points at what an object needs" onExpand={expand} details={details} />
     </>
   );
 }
 
-function Impact({ members }: { members: Member[] }) {
+function Impact({ members, absent, possibleUsers = [] }: Related) {
   const affected = members.filter(({ result, parent }) => result && parent);
-  if (members.length === 1) return <p class="muted">Nothing depends on this object.</p>;
+  const cluster = members[0]?.cluster ?? "";
+  if (members.length === 1 && possibleUsers.length === 0) {
+    return <p class="muted">No reference to this object is known. A program may still read it through the API.</p>;
+  }
   return (
-    <section class="actions graph-impact" aria-label="Affected">
-      <strong>{plural(members.length - 1, "object")} affected</strong>
-      {affected.slice(0, MOST_LISTED).map((member) => (
-        <a key={member.id} class="badge accent" href={objectHref(member)}>
-          {member.kind} {qualifiedName(member)}
+    <>
+      {absent && (
+        <p class="muted">This object is {absent === "Missing" ? "missing" : "not synced"}. These refer to it.</p>
+      )}
+      {members.length > 1 && (
+        <Listed label="Affected" heading={`${plural(members.length - 1, "object")} affected`} objects={affected} />
+      )}
+      {possibleUsers.length > 0 && (
+        <Listed
+          label="Possible users"
+          heading={plural(possibleUsers.length, "possible user")}
+          objects={possibleUsers.map((user) => ({ ...user, cluster, reason: reason(user) }))}
+        />
+      )}
+    </>
+  );
+}
+
+function reason({ fields, roles }: PossibleUser): string {
+  const mentions = fields.map((field) => `Names it in ${field}`);
+  return [...mentions, ...roles.map(({ kind, name }) => `Is granted it by ${kind} ${name}`)].join("\n");
+}
+
+function Listed(props: { label: string; heading: string; objects: (ObjectRef & { reason?: string })[] }) {
+  const { label, heading, objects } = props;
+  return (
+    <section class="actions graph-impact" aria-label={label}>
+      <strong>{heading}</strong>
+      {objects.slice(0, MOST_LISTED).map((object) => (
+        <a key={memberId(object)} class="badge accent" href={objectHref(object)} title={object.reason}>
+          {object.kind} {qualifiedName(object)}
         </a>
       ))}
-      {affected.length > MOST_LISTED && <span class="muted">and {number(affected.length - MOST_LISTED)} more</span>}
+      {objects.length > MOST_LISTED && <span class="muted">and {number(objects.length - MOST_LISTED)} more</span>}
     </section>
   );
 }

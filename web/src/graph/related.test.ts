@@ -52,3 +52,11 @@ test("an expansion joins on at its object, with its broken references to the rig
   const [, pod = 0, gone = 0] = [...layOut(drawing).centres.values()].map(({ x }) => x);
   expect(gone).toBeGreaterThan(pod);
 });
+
+test("a key that is lacking has a box of its own, apart from its Secret's", () => {
+  const lack = { target: { kind: "Secret", name: "key" }, part: { sort: "key", name: "password" } };
+  const answer: RelatedObjects = { ...used(1), unresolved: [{ ...lack, source: 1, fields: ["b"], state: "Broken" }] };
+  expect(join([answer]).missing.map(({ caption, name }) => [caption, name])).toEqual([
+    ["Secret key", "password of key"],
+  ]);
+});

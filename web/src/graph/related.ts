@@ -1,6 +1,7 @@
 // Joins the API's answers into one set of objects, and folds that into a drawing.
 
 import { type ObjectRef, qualifiedName, typeName } from "../api/objects";
+import type { Part } from "../api/references";
 import { number, plural } from "../format";
 import type { Arrow, Box, Drawing } from "./drawing";
 
@@ -11,8 +12,16 @@ interface Node extends Omit<ObjectRef, "cluster"> {
   sharedWith?: number;
 }
 
+export interface PossibleUser extends Omit<ObjectRef, "cluster"> {
+  fields: string[];
+  roles: { kind: string; name: string }[];
+}
+
 export interface RelatedObjects {
   cluster: string;
+  /** Of an impact's object that the copy does not have. */
+  absent?: "Missing" | "NotSynced";
+  possibleUsers?: PossibleUser[];
   nodes: Node[];
   edges: { source: number; target: number; fields: string[]; dependent: "Source" | "Target" | "Neither" }[];
   unresolved?: {
@@ -20,6 +29,7 @@ export interface RelatedObjects {
     target: { kind: string; namespace?: string; name?: string; selector?: string };
     fields: string[];
     state: keyof typeof ABSENCES;
+    part?: Part;
     problem?: string;
   }[];
 }
@@ -27,7 +37,7 @@ export interface RelatedObjects {
 export type Member = Omit<Node, "parent"> & { cluster: string; id: string; parent?: string };
 export type Health = ReadonlyMap<string, Box["state"]>;
 
-export interface Related {
+export interface Related extends Pick<RelatedObjects, "absent" | "possibleUsers"> {
   /** Each comes after its parent. */
   members: Member[];
   missing: Box[];
@@ -68,14 +78,17 @@ export function join(answers: RelatedObjects[]): Related {
       const [from, to] = dependent === "Target" ? [target, source] : [source, target];
       arrows.push({ from: idAt(from), to: idAt(to), fields, look: dependent === "Neither" ? "undirected" : undefined });
     }
-    for (const { source, target, fields, state, problem } of unresolved) {
-      const name = target.name ?? target.selector ?? problem ?? "";
-      const id = `${state} ${target.kind} ${qualifiedName({ ...target, name })}`;
-      missing.set(id, { id, caption: target.kind, name, state: ABSENCES[state], look: "missing" });
+    for (const { source, target, fields, state, part, problem } of unresolved) {
+      const sought = target.name ?? target.selector ?? problem ?? "";
+      const name = part ? `${part.name} of ${sought}` : sought;
+      const caption = part ? `${target.kind} ${part.sort}` : target.kind;
+      const id = `${state} ${caption} ${qualifiedName({ ...target, name })}`;
+      missing.set(id, { id, caption, name, state: ABSENCES[state], look: "missing" });
       arrows.push({ from: idAt(source), to: id, fields, look: state === "Broken" ? "broken" : "absent" });
     }
   }
-  return { members: [...members.values()], missing: [...missing.values()], arrows };
+  const { absent, possibleUsers } = answers[0] ?? {};
+  return { members: [...members.values()], missing: [...missing.values()], arrows, absent, possibleUsers };
 }
 
 export interface Folded extends Drawing {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use portolan_model::{Json, Object};
+use portolan_model::Object;
 use portolan_scheme::kinds::resource_descriptor::Level;
 
 use super::ClusterGraph;
@@ -15,13 +15,19 @@ impl ClusterGraph {
     /// The claims hold their texts, and the slots that they name exist.
     pub(super) fn read_claims(&mut self, type_id: TypeId, object: &Object) -> Box<[Claim]> {
         let Some(served) = self.plan.served(type_id) else { return Box::default() };
-        let rules = served.rules.clone();
-        let facets = served.facets.iter().filter_map(|&facet| Some((facet, self.plan.facet(facet).of(object)?)));
-        let mut claims: Vec<_> =
-            facets.map(|(facet, value)| Claim::Facet { facet, value: self.texts.hold(value) }).collect();
-
-        let namespace = object.key.namespace.as_str();
+        let (rules, facets) = (served.rules.clone(), served.facets.clone());
+        let (namespace, mut claims) = (object.key.namespace.as_str(), Vec::new());
         rule::owners(object.json(), &mut |finding| claims.extend(self.owner(None, namespace, &finding)));
+
+        let is_spoken_for = claims.iter().any(|claim| {
+            matches!(*claim, Claim::Owner { target, is_controller: true, .. }
+                if self.plan.speaks_for_its_children(self.slots[target].type_id))
+        });
+        for facet in facets.into_iter().filter(|&id| !(is_spoken_for && self.plan.facet(id).is_mentions())) {
+            let value = self.plan.facet(facet).of(object);
+            claims.extend(value.map(|value| Claim::Facet { facet, value: self.texts.hold(&value) }));
+        }
+
         let mut converted: Option<(&str, String)> = None;
         for id in rules {
             let rule = Arc::clone(&self.plan.rule(id).rule);
@@ -32,7 +38,7 @@ impl ClusterGraph {
                 }
                 None => object.body(),
             };
-            rule.read(Json::new(body), &object.key, &mut |finding| self.claim(id, namespace, &finding, &mut claims));
+            rule.read(body, &object.key, &mut |finding| self.claim(id, namespace, &finding, &mut claims));
         }
 
         claims.sort_unstable();
@@ -50,23 +56,25 @@ impl ClusterGraph {
         match *finding {
             Finding::Fault(problem) => claims.push(Claim::Fault { rule, problem: self.texts.hold(problem) }),
             Finding::Owner { .. } => claims.extend(self.owner(Some(rule), own_namespace, finding)),
-            Finding::Selected { selector, namespaces, optional } => {
-                claims.push(self.pattern(rule, selector, namespaces, optional));
+            Finding::Selected { selector, namespaces, optional, parts } => {
+                claims.extend(self.pattern(rule, selector, namespaces, optional, parts));
             }
-            Finding::Named { name, namespaces, mention, optional } => {
+            Finding::Named { name, namespaces, mention, optional, parts } => {
                 let Some(type_id) = self.plan.target(wanted, mention) else { return };
                 let facet = self.plan.facet_tested_by(rule).map(|id| self.plan.facet(id));
-                let (has_facet, has_ordinal) = (facet.is_some(), facet == Some(&Facet::Stem));
+                let (has_facet, is_no_name) = (facet.is_some(), facet.is_some_and(|facet| *facet != Facet::Name));
                 let mut refer = |graph: &mut Self, namespace: &str| {
-                    let target = graph.named(type_id, namespace, name);
-                    claims.extend(target.map(|target| Claim::Reference { rule, target, optional }));
+                    if let Some(target) = graph.named(type_id, namespace, name) {
+                        claims.push(Claim::Reference { rule, target, optional, parts: graph.texts.hold(parts) });
+                    }
                 };
                 match Namespaces::read(namespaces) {
-                    _ if has_ordinal => claims.push(self.pattern(rule, name, namespaces, optional)),
-                    Namespaces::One(namespace) => refer(self, namespace),
-                    _ if has_facet => claims.push(self.pattern(rule, name, namespaces, optional)),
-                    Namespaces::Listed(names) => names.elements().for_each(|each| refer(self, &each.text())),
-                    Namespaces::All | Namespaces::Labelled(_) => refer(self, own_namespace),
+                    Namespaces::One(namespace) if !is_no_name => refer(self, namespace),
+                    Namespaces::Listed(names) if !has_facet => {
+                        names.elements().for_each(|each| refer(self, &each.text()))
+                    }
+                    _ if !has_facet => refer(self, own_namespace),
+                    _ => claims.extend(self.pattern(rule, name, namespaces, optional, parts)),
                 }
             }
         }
@@ -86,10 +94,12 @@ impl ClusterGraph {
         })
     }
 
-    fn pattern(&mut self, rule: RuleId, test: &str, namespaces: &str, optional: bool) -> Claim {
+    fn pattern(&mut self, rule: RuleId, test: &str, namespaces: &str, optional: bool, parts: &str) -> Vec<Claim> {
         let is_namespaced = self.plan.rule(rule).target.is_some_and(|id| self.plan.types[id].namespaced);
         let namespaces = self.texts.hold(if is_namespaced { namespaces } else { "" });
-        Claim::Pattern { rule, test: self.texts.hold(test), namespaces, optional }
+        let mut claims = vec![Claim::Pattern { rule, test: self.texts.hold(test), namespaces, optional }];
+        claims.extend((!parts.is_empty()).then(|| Claim::Needs { rule, parts: self.texts.hold(parts), optional }));
+        claims
     }
 
     /// Nothing when a namespaced object is named with no namespace.

@@ -8,9 +8,9 @@ use super::ClusterGraph;
 use super::plan::{Facet, FacetId, RuleId};
 use super::slot::{Claim, SlotId, fingerprint, uids_agree};
 use super::texts::TextId;
-use crate::Sought;
 use crate::rule::{BoundRule, Namespaces, Test, selector};
 use crate::types::TypeId;
+use crate::{Part, Sought};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Hop<'a> {
@@ -30,7 +30,7 @@ pub(crate) enum Via<'a> {
     Membership(&'static str),
 }
 
-/// A claim that has no target.
+/// A claim that has no target, or whose target lacks a part.
 pub(crate) struct Loose<'a> {
     pub(crate) via: Via<'a>,
     pub(crate) optional: bool,
@@ -38,6 +38,10 @@ pub(crate) struct Loose<'a> {
     /// Empty for a cluster-scoped type, and for more namespaces than one.
     pub(crate) namespace: &'a str,
     pub(crate) sought: Sought<'a>,
+    /// If the target is there, what it lacks.
+    pub(crate) part: Option<Part<'a>>,
+    /// The workloads that would make its targets, if they were not idle.
+    pub(crate) idle_makers: Vec<SlotId>,
     /// Whether just one object could be its target.
     pub(crate) is_exact: bool,
 }
@@ -55,11 +59,12 @@ impl ClusterGraph {
                 hops.extend(targets.into_iter().map(|to| Hop { to, via, forward: true }));
             }
         }
+        let is_absent = !self.is_present(from);
         let sources = if tab.is_open() { self.possible_sources(from) } else { return Vec::new() };
         for source in sources.into_iter().take_while(|_| tab.is_open()) {
             for &claim in &self.slots[source].claims {
                 if let Some(via) = self.via(claim).filter(|&via| wanted(via, false))
-                    && self.reaches(source, claim, from)
+                    && (self.reaches(source, claim, from) || (is_absent && claim.named_slot() == Some(from)))
                     && tab.add(HOP_BYTES)
                 {
                     hops.push(Hop { to: source, via, forward: false });
@@ -78,34 +83,38 @@ impl ClusterGraph {
             if (is_normal && !matches!(claim, Claim::Fault { .. })) || !self.targets(source, claim).is_empty() {
                 return None;
             }
-            let optional =
-                matches!(claim, Claim::Reference { optional: true, .. } | Claim::Pattern { optional: true, .. });
-            let (target, namespace, sought) = match claim {
-                Claim::Fault { rule, problem } => {
-                    (self.plan.rule(rule).target, "", Sought::Unreadable(&self.texts[problem]))
-                }
-                Claim::Pattern { rule, test, namespaces, .. } => {
-                    let only =
-                        if let Namespaces::One(name) = Namespaces::read(&self.texts[namespaces]) { name } else { "" };
-                    let (bound, test) = (self.plan.rule(rule), &self.texts[test]);
-                    let sought = match bound.rule.test {
-                        Test::Selector { .. } => Sought::Selector(selector::read(test).spelling().unwrap_or_default()),
-                        _ => Sought::Name(test),
-                    };
-                    (bound.target, only, sought)
-                }
-                _ => {
-                    let (type_id, namespace, name) = self.identity(claim.named_slot()?);
-                    (Some(type_id), namespace, Sought::Name(name))
-                }
-            };
-            Some(Loose { via, optional, target, namespace, sought, is_exact: claim.named_slot().is_some() })
+            self.loose(claim).map(|loose| Loose { idle_makers: self.idle_makers(claim), ..loose })
         })
+    }
+
+    pub(super) fn loose(&self, claim: Claim) -> Option<Loose<'_>> {
+        let optional = matches!(claim, Claim::Reference { optional: true, .. } | Claim::Pattern { optional: true, .. });
+        let (target, namespace, sought) = match claim {
+            Claim::Fault { rule, problem } => {
+                (self.plan.rule(rule).target, "", Sought::Unreadable(&self.texts[problem]))
+            }
+            Claim::Pattern { rule, test, namespaces, .. } => {
+                let only =
+                    if let Namespaces::One(name) = Namespaces::read(&self.texts[namespaces]) { name } else { "" };
+                let (bound, test) = (self.plan.rule(rule), &self.texts[test]);
+                let sought = match bound.rule.test {
+                    Test::Selector { .. } => Sought::Selector(selector::read(test).spelling().unwrap_or_default()),
+                    _ => Sought::Name(test),
+                };
+                (bound.target, only, sought)
+            }
+            _ => {
+                let (type_id, namespace, name) = self.identity(claim.named_slot()?);
+                (Some(type_id), namespace, Sought::Name(name))
+            }
+        };
+        let (via, is_exact) = (self.via(claim)?, claim.named_slot().is_some());
+        Some(Loose { via, optional, target, namespace, sought, part: None, idle_makers: Vec::new(), is_exact })
     }
 
     fn via(&self, claim: Claim) -> Option<Via<'_>> {
         match claim {
-            Claim::Facet { .. } => None,
+            Claim::Facet { .. } | Claim::Needs { .. } => None,
             Claim::Owner { is_controller, .. } => Some(Via::OwnerReference { is_controller }),
             Claim::Reference { rule, .. }
             | Claim::DeclaredOwner { rule, .. }
@@ -118,7 +127,7 @@ impl ClusterGraph {
     fn reaches(&self, source: SlotId, claim: Claim, to: SlotId) -> bool {
         let slot = &self.slots[to];
         match claim {
-            Claim::Facet { .. } | Claim::Fault { .. } => false,
+            Claim::Facet { .. } | Claim::Needs { .. } | Claim::Fault { .. } => false,
             Claim::Owner { target, uid, .. } | Claim::DeclaredOwner { target, uid, .. } => {
                 target == to && slot.is_present && uids_agree(uid, slot.uid)
             }
@@ -133,25 +142,25 @@ impl ClusterGraph {
         }
     }
 
-    fn targets(&self, source: SlotId, claim: Claim) -> Vec<SlotId> {
-        let mut candidates = Vec::from_iter(claim.named_slot());
-        if let Claim::Pattern { rule, test, namespaces, .. } = claim
-            && let Some(facet) = self.plan.facet_tested_by(rule)
-        {
-            let shelves: Vec<_> = match Namespaces::read(&self.texts[namespaces]) {
-                Namespaces::One(_) => vec![(facet, namespaces)],
-                _ => self
-                    .shelves
-                    .keys()
-                    .filter(|key| key.0 == facet && self.holds_namespace(namespaces, key.1))
-                    .collect(),
-            };
-            let alike =
-                shelves.into_iter().flat_map(|key| self.shelves.all(key).chunk_by(|left, right| left.0 == right.0));
-            candidates.extend(alike.filter(|alike| self.passes(facet, test, alike[0].0)).flatten().map(|pair| pair.1));
-        }
+    pub(super) fn targets(&self, source: SlotId, claim: Claim) -> Vec<SlotId> {
+        let mut candidates = match claim {
+            Claim::Pattern { rule, test, namespaces, .. } => {
+                self.plan.facet_tested_by(rule).map(|facet| self.passing(facet, test, namespaces)).unwrap_or_default()
+            }
+            _ => Vec::from_iter(claim.named_slot()),
+        };
         candidates.retain(|&target| self.reaches(source, claim, target));
         candidates
+    }
+
+    /// The objects in some namespaces whose facet passes a test.
+    pub(super) fn passing(&self, facet: FacetId, test: TextId, namespaces: TextId) -> Vec<SlotId> {
+        let shelves: Vec<_> = match Namespaces::read(&self.texts[namespaces]) {
+            Namespaces::One(_) => vec![(facet, namespaces)],
+            _ => self.shelves.keys().filter(|key| key.0 == facet && self.holds_namespace(namespaces, key.1)).collect(),
+        };
+        let alike = shelves.into_iter().flat_map(|key| self.shelves.all(key).chunk_by(|left, right| left.0 == right.0));
+        alike.filter(|alike| self.passes(facet, test, alike[0].0)).flatten().map(|pair| pair.1).collect()
     }
 
     fn possible_sources(&self, target: SlotId) -> Vec<SlotId> {
@@ -163,7 +172,8 @@ impl ClusterGraph {
             match (self.plan.facet(facet), &self.texts[value]) {
                 (Facet::Labels(_), labels) => anchors
                     .extend(Json::new(labels).members().map(|(key, value)| fingerprint([&key, &label_text(value)]))),
-                (Facet::Name | Facet::Stem, name) => anchors.push(fingerprint(["", name])),
+                (Facet::Name | Facet::Stem | Facet::Value(_), name) => anchors.push(fingerprint(["", name])),
+                (Facet::Digest(_), _) => continue,
             }
             for key in [(facet, Some(slot.namespace)), (facet, None)] {
                 sources.extend(anchors.iter().flat_map(|&anchor| self.patterns.after(key, anchor)));
@@ -174,7 +184,7 @@ impl ClusterGraph {
         sources
     }
 
-    fn facet_value(&self, id: SlotId, wanted: FacetId) -> Option<TextId> {
+    pub(super) fn facet_value(&self, id: SlotId, wanted: FacetId) -> Option<TextId> {
         self.slots[id].claims.iter().find_map(|claim| match *claim {
             Claim::Facet { facet, value } if facet == wanted => Some(value),
             _ => None,
@@ -183,8 +193,11 @@ impl ClusterGraph {
 
     fn passes(&self, facet: FacetId, test: TextId, value: TextId) -> bool {
         match self.plan.facet(facet) {
-            Facet::Labels(_) => selector::read(&self.texts[test]).matches(Json::new(&self.texts[value])),
-            Facet::Name | Facet::Stem => test == value,
+            // The only digests that are tested are a template's labels.
+            Facet::Labels(_) | Facet::Digest(_) => {
+                selector::read(&self.texts[test]).matches(Json::new(&self.texts[value]))
+            }
+            Facet::Name | Facet::Stem | Facet::Value(_) => test == value,
         }
     }
 

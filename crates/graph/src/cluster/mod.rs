@@ -4,6 +4,7 @@
 //! to an object therefore touches that object alone.
 
 mod claims;
+mod digests;
 mod hops;
 mod load;
 mod numbered;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 use portolan_model::{ClusterName, GroupResource, Object, ObjectKey, ResourceType};
 use portolan_query::{Scope, Tab};
 
-use crate::rule::{Namespaces, selector};
+use crate::rule::{Digest, Namespaces, selector};
 use crate::types::TypeId;
 use crate::{Descriptors, Limits, View};
 pub(crate) use hops::{Hop, Loose, Via};
@@ -98,8 +99,23 @@ impl ClusterGraph {
     }
 
     pub(crate) fn find(&self, resource: &GroupResource, key: &ObjectKey) -> Option<SlotId> {
-        let id = self.slots.find((self.plan.served_type(resource)?, self.texts.find(&key.namespace)?, &key.name))?;
-        self.slots[id].is_present.then_some(id)
+        self.find_named(resource, key).filter(|&id| self.is_present(id))
+    }
+
+    /// Also an object that is not stored, if others name it.
+    pub(crate) fn find_named(&self, resource: &GroupResource, key: &ObjectKey) -> Option<SlotId> {
+        self.slots.find((self.plan.served_type(resource)?, self.texts.find(&key.namespace)?, &key.name))
+    }
+
+    pub(crate) fn is_present(&self, id: SlotId) -> bool {
+        self.slots[id].is_present
+    }
+
+    /// The objects of this type and name, in any namespace, that are named and not stored.
+    pub(crate) fn absent(&self, resource: &GroupResource, name: &str) -> impl Iterator<Item = SlotId> {
+        let of_type = self.plan.served_type(resource);
+        let fits = move |slot: &Slot| !slot.is_present && Some(slot.type_id) == of_type && slot.name == name;
+        self.slots.numbers().filter(move |&id| fits(&self.slots[id]))
     }
 
     /// The stored objects, in no order.
@@ -150,7 +166,10 @@ impl ClusterGraph {
         if let Some(target) = claim.named_slot() {
             self.namers.set(target / SLOTS_IN_A_BUCKET, (target, id), is_listed);
         } else if let Claim::Facet { facet, value } = claim {
-            self.shelves.set((facet, self.slots[id].namespace), (value, id), is_listed);
+            // Nothing is looked up by its parts.
+            if !matches!(self.plan.facet(facet).digest(), Some(Digest::Parts { .. })) {
+                self.shelves.set((facet, self.slots[id].namespace), (value, id), is_listed);
+            }
         } else if let Claim::Pattern { rule, test, namespaces, .. } = claim
             && let Some(facet) = self.plan.facet_tested_by(rule)
         {
@@ -158,7 +177,7 @@ impl ClusterGraph {
                 (Facet::Labels(_), selector) => {
                     selector::anchor(selector).map_or(0, |(key, value)| fingerprint([&key, &value]))
                 }
-                (Facet::Name | Facet::Stem, name) => fingerprint(["", name]),
+                (_, name) => fingerprint(["", name]),
             };
             let only = matches!(Namespaces::read(&self.texts[namespaces]), Namespaces::One(_)).then_some(namespaces);
             self.patterns.set((facet, only), (anchor, id), is_listed);

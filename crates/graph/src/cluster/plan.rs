@@ -1,13 +1,15 @@
 //! The descriptors as they apply to one cluster: what to read from each type that it serves.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use portolan_model::json::JsonKind;
-use portolan_model::{ClusterName, GroupResource, Json, Object, Partition, ResourceType};
+use portolan_model::{ClusterName, FieldPath, GroupResource, Object, Partition, ResourceType};
+use portolan_scheme::is_builtin_group;
 use portolan_scheme::kinds::resource_descriptor::{Absence, Role, TypeRef};
 
 use crate::Descriptors;
-use crate::rule::{BoundRule, Dotted, LABELS_PATH, Mention, Test};
+use crate::rule::{BoundRule, Digest, Dotted, LABELS_PATH, Mention, Test};
 use crate::types::{TypeId, Types};
 
 pub(crate) type RuleId = u32;
@@ -39,21 +41,37 @@ pub(super) enum Facet {
     Name,
     /// The name, less a hyphen and a number at its end.
     Stem,
+    Value(FieldPath),
+    Digest(Arc<Digest>),
 }
 
 impl Facet {
-    pub(super) fn of<'a>(&self, object: &'a Object) -> Option<&'a str> {
+    pub(super) fn of<'a>(&self, object: &'a Object) -> Option<Cow<'a, str>> {
         match self {
             Self::Labels(path) => match path.get(object.json()) {
-                labels if labels.kind() == JsonKind::Object => Some(Json::raw(labels)),
-                _ => (*path == Dotted::new(LABELS_PATH)).then_some("{}"),
+                labels if labels.kind() == JsonKind::Object => Some(labels.raw().into()),
+                _ => (*path == Dotted::new(LABELS_PATH)).then_some("{}".into()),
             },
-            Self::Name => Some(&object.key.name),
+            Self::Name => Some(object.key.name.as_str().into()),
             Self::Stem => {
                 let (stem, ordinal) = object.key.name.rsplit_once('-')?;
-                (!ordinal.is_empty() && ordinal.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
+                (!ordinal.is_empty() && ordinal.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem.into())
             }
+            Self::Value(path) => {
+                let mut first = None;
+                path.visit(object.json(), &mut |value| _ = first.get_or_insert_with(|| value.text()));
+                first
+            }
+            Self::Digest(digest) => digest.read(object.json()).map(Cow::from),
         }
+    }
+
+    pub(super) fn digest(&self) -> Option<&Digest> {
+        if let Self::Digest(digest) = self { Some(digest) } else { None }
+    }
+
+    pub(super) fn is_mentions(&self) -> bool {
+        matches!(self.digest(), Some(Digest::Mentions { .. }))
     }
 }
 
@@ -75,6 +93,14 @@ impl Plan {
         let (rules, rule_facets, facets) = Default::default();
         let mut plan = Self { types, served, rules, rule_facets, facets, namespace_facet: None };
         descriptors.rules.iter().for_each(|rule| plan.bind(rule, &descriptors.types));
+        let declared = descriptors
+            .digests
+            .iter()
+            .map(|(id, digest)| (descriptors.types[*id].group_resource(), Arc::clone(digest)));
+        let roles = ["roles", "clusterroles"].map(|name| GroupResource::new("rbac.authorization.k8s.io", name));
+        for (resource, digest) in declared.chain(roles.map(|resource| (resource, Arc::new(Digest::Grants)))) {
+            plan.served_type(&resource).and_then(|id| plan.add_facet(id, Facet::Digest(digest)));
+        }
         plan.namespace_facet = plan.served_type(&GroupResource::new("", "namespaces")).and_then(|namespaces| {
             Some((namespaces, plan.add_facet(namespaces, Facet::Labels(Dotted::new(LABELS_PATH)))?))
         });
@@ -93,7 +119,8 @@ impl Plan {
             Test::Selector { target_labels, .. } => Some(Facet::Labels(target_labels.clone())),
             Test::Name if rule.connection.ordinals => Some(Facet::Stem),
             Test::Name if may_look_widely || !self.types[source].namespaced => Some(Facet::Name),
-            Test::Name | Test::OwnedBy | Test::Rows(_) => None,
+            Test::Rows(_) => rule.target_field.clone().map(Facet::Value),
+            Test::Name | Test::OwnedBy => None,
         };
         let facet = facet.and_then(|facet| self.add_facet(target?, facet));
         self.served[source as usize].rules.push(self.rules.len() as RuleId);
@@ -128,6 +155,22 @@ impl Plan {
 
     pub(super) fn facet(&self, id: FacetId) -> &Facet {
         &self.facets[id as usize]
+    }
+
+    /// Those of every type.
+    pub(super) fn digests(&self) -> impl Iterator<Item = (FacetId, &Digest)> {
+        (0..).zip(&self.facets).filter_map(|(id, facet)| Some((id, facet.digest()?)))
+    }
+
+    pub(super) fn digests_of(&self, of: TypeId) -> impl Iterator<Item = (FacetId, &Digest)> {
+        let facets = self.served(of).into_iter().flat_map(|served| &served.facets);
+        facets.filter_map(|&id| Some((id, self.facet(id).digest()?)))
+    }
+
+    /// Kubernetes' own controllers copy their templates, so what they control mentions nothing new.
+    pub(super) fn speaks_for_its_children(&self, id: TypeId) -> bool {
+        is_builtin_group(&self.types[id].group)
+            && self.digests_of(id).any(|(_, digest)| matches!(digest, Digest::Mentions { .. }))
     }
 
     pub(super) fn facet_tested_by(&self, rule: RuleId) -> Option<FacetId> {

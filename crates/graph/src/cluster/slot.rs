@@ -43,6 +43,8 @@ pub(super) enum Claim {
         rule: RuleId,
         target: SlotId,
         optional: bool,
+        /// Those that the target must have, one on each line.
+        parts: TextId,
     },
     /// By an owner reference alone, or as a rule declares it.
     Owner {
@@ -62,6 +64,12 @@ pub(super) enum Claim {
         namespaces: TextId,
         optional: bool,
     },
+    /// Each of these must be in some target of the rule's patterns.
+    Needs {
+        rule: RuleId,
+        parts: TextId,
+        optional: bool,
+    },
     Facet {
         facet: FacetId,
         value: TextId,
@@ -78,15 +86,18 @@ impl Claim {
             Self::Reference { target, .. } | Self::Owner { target, .. } | Self::DeclaredOwner { target, .. } => {
                 Some(target)
             }
-            Self::Pattern { .. } | Self::Facet { .. } | Self::Fault { .. } => None,
+            Self::Pattern { .. } | Self::Needs { .. } | Self::Facet { .. } | Self::Fault { .. } => None,
         }
     }
 
     pub(super) fn texts(self) -> [Option<TextId>; 2] {
         match self {
             Self::Pattern { test, namespaces, .. } => [Some(test), Some(namespaces)],
-            Self::Facet { value: text, .. } | Self::Fault { problem: text, .. } => [Some(text), None],
-            Self::Reference { .. } | Self::Owner { .. } | Self::DeclaredOwner { .. } => [None, None],
+            Self::Reference { parts: text, .. }
+            | Self::Needs { parts: text, .. }
+            | Self::Facet { value: text, .. }
+            | Self::Fault { problem: text, .. } => [Some(text), None],
+            Self::Owner { .. } | Self::DeclaredOwner { .. } => [None, None],
         }
     }
 }

@@ -2,14 +2,18 @@
 //!
 //! Reading looks at the source alone. Both directions are answered from what was read, so they cannot disagree.
 
+mod conditions;
+mod digest;
 mod dotted;
 mod namespaces;
+mod optional;
 mod read;
 mod rows;
 pub(crate) mod selector;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use portolan_model::{FieldPath, GroupResource, JsonPath};
 use portolan_scheme::Converter;
 use portolan_scheme::kinds::resource_descriptor::{
@@ -18,9 +22,12 @@ use portolan_scheme::kinds::resource_descriptor::{
 use regex::Regex;
 
 use crate::types::TypeId;
+use conditions::Conditions;
+pub(crate) use digest::Digest;
 pub(crate) use dotted::Dotted;
 use namespaces::NamespaceSource;
 pub(crate) use namespaces::Namespaces;
+use optional::Optionality;
 pub(crate) use read::{Finding, Mention, OWNERS_FIELD, owners};
 
 use selector::SelectorSource;
@@ -45,12 +52,17 @@ pub(crate) struct Rule {
     /// To the version whose fields the connection names, for a built-in kind.
     pub(crate) converter: Option<Converter>,
     pub(crate) test: Test,
+    pub(crate) target_field: Option<FieldPath>,
     items: Option<FieldPath>,
+    /// A key on the way to the items. Looking for it in a source's text is far quicker than following the path.
+    telltale: String,
     template: Dotted,
     namespace: NamespaceSource,
-    optional: Option<Dotted>,
+    optional: Optionality,
+    needs: Vec<FieldPath>,
     row_pattern: Option<Regex>,
-    when_any: Vec<(Dotted, String)>,
+    when_any: Conditions,
+    unless: Conditions,
     /// Kubernetes reads a Service's empty selector as none.
     empty_selects_nothing: bool,
 }
@@ -63,11 +75,12 @@ pub(crate) enum Test {
 }
 
 impl Rule {
-    /// Nothing if any part of the connection is not valid.
+    /// Nothing if any part of the connection is not valid. `patterns` has those that are compiled already.
     pub(crate) fn compile(
         connection: &Arc<Connection>,
         source: &DescribedType,
         embedding: Option<&Embedding>,
+        patterns: &mut HashMap<String, Option<Regex>>,
     ) -> Option<Vec<Self>> {
         let connection_type = connection.connection_type;
         if connection.target.kind == TypeRef::ANY_KIND && connection_type != ConnectionType::MatchRef {
@@ -88,12 +101,16 @@ impl Rule {
             }
         };
 
-        let each = connection.each.iter().map(|path| FieldPath::parse(path).ok().map(Some));
-        let each: Vec<_> = if connection.each.is_empty() { vec![None] } else { each.collect::<Option<_>>()? };
-        let row_pattern = Some(&connection.row_pattern).filter(|text| !text.is_empty());
-        let row_pattern = row_pattern.map(|text| Regex::new(text)).transpose().ok()?;
-        let when_any: Vec<_> =
-            connection.when_any.iter().map(|(path, text)| (Dotted::new(path), text.clone())).collect();
+        let each = field_paths(&connection.each)?.into_iter().map(Some);
+        let each: Vec<_> = if connection.each.is_empty() { vec![None] } else { each.collect() };
+        let row_pattern = match connection.row_pattern.as_str() {
+            "" => None,
+            text => Some(patterns.entry(text.to_owned()).or_insert_with(|| Regex::new(text).ok()).clone()?),
+        };
+        let target_field = Some(&connection.target_field).filter(|path| !path.is_empty());
+        let target_field = target_field.map(|path| FieldPath::parse(path)).transpose().ok()?;
+        let needs = field_paths(connection.needs.as_ref().map_or(&[], |needs| needs.paths.as_slice()))?;
+        let (when_any, unless) = (Conditions::parse(&connection.when_any)?, Conditions::parse(&connection.unless)?);
         let mut rules = Vec::new();
         for items in each {
             let place = template.to_string() + &items.as_ref().map(FieldPath::to_string).unwrap_or_default();
@@ -105,12 +122,16 @@ impl Rule {
                     when_absent,
                     converter: Converter::new(&resource, api_version.trim_start_matches('/')),
                     test,
+                    target_field: target_field.clone(),
                     items: items.clone(),
+                    telltale: items.as_ref().and_then(telltale).unwrap_or_default().to_owned(),
                     template: template.clone(),
                     namespace: NamespaceSource::of(connection),
-                    optional: Dotted::given(&connection.optional_path),
+                    optional: Optionality::of(&connection.optional_path, &place, &field),
+                    needs: needs.clone(),
                     row_pattern: row_pattern.clone(),
                     when_any: when_any.clone(),
+                    unless: unless.clone(),
                     empty_selects_nothing: resource == GroupResource::new("", "services"),
                 });
             }
@@ -135,6 +156,17 @@ impl Rule {
     pub(crate) fn leads_to_dependent(&self, forward: bool) -> bool {
         self.dependent == if forward { Dependent::Target } else { Dependent::Source }
     }
+}
+
+fn field_paths(paths: &[String]) -> Option<Vec<FieldPath>> {
+    paths.iter().map(|path| FieldPath::parse(path).ok()).collect()
+}
+
+/// The longest key is likely to be the rarest. JSON may spell a slash in two ways, so it is cut there.
+fn telltale(path: &FieldPath) -> Option<&str> {
+    let pieces =
+        path.keys()?.into_iter().flatten().flat_map(|key| key.split(|each: char| !each.is_ascii_alphanumeric()));
+    pieces.max_by_key(|piece| piece.len())
 }
 
 /// Each test of a connection, with the field that it reads below `place`.

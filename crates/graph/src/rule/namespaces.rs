@@ -23,6 +23,7 @@ impl NamespaceSource {
             (Some(path), _) if path == Dotted::new("metadata.namespace") => Self::Own,
             (Some(path), _) => Self::At(path),
             (None, Some(path)) => Self::LabelSelector(path),
+            (None, None) if !connection.target_field.is_empty() => Self::All,
             (None, None) if connection.connection_type == ConnectionType::MatchRef => Self::Own,
             (None, None) => Self::All,
         }

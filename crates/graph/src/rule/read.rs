@@ -1,13 +1,14 @@
 //! Reads from one source what a rule says about its targets.
 
-use portolan_model::{Json, ObjectKey, label_text};
+use portolan_model::{Json, ObjectKey};
 use portolan_scheme::kinds::resource_descriptor::TypeRef;
 
-use super::{Dotted, Rule, Test, rows, selector};
+use super::{Rule, Test, digest, rows, selector};
 
 pub(crate) const OWNERS_FIELD: &str = "metadata.ownerReferences";
 
-/// Its `namespaces` are the text that [`Namespaces::read`](super::Namespaces::read) takes.
+/// Its `namespaces` are the text that [`Namespaces::read`](super::Namespaces::read) takes, and its `parts` are those that
+/// the target must have, one on each line.
 pub(crate) enum Finding<'a> {
     /// With no `mention`, the target is of the rule's type.
     Named {
@@ -15,11 +16,13 @@ pub(crate) enum Finding<'a> {
         namespaces: &'a str,
         mention: Option<Mention<'a>>,
         optional: bool,
+        parts: &'a str,
     },
     Selected {
         selector: &'a str,
         namespaces: &'a str,
         optional: bool,
+        parts: &'a str,
     },
     Owner {
         name: &'a str,
@@ -41,14 +44,21 @@ pub(crate) struct Mention<'a> {
 type Found<'f> = &'f mut dyn FnMut(Finding<'_>);
 
 impl Rule {
-    pub(crate) fn read(&self, source: Json<'_>, key: &ObjectKey, found: Found<'_>) {
-        let root = self.template.get(source);
-        let holds = |(path, wanted): &(Dotted, String)| label_text(path.get(root)) == *wanted;
-        if !self.when_any.is_empty() && !self.when_any.iter().any(holds) {
+    pub(crate) fn read(&self, source: &str, key: &ObjectKey, found: Found<'_>) {
+        // Any letter may be written as an escape.
+        if !source.contains(&self.telltale) && !source.contains("\\u00") {
             return;
         }
+        let root = self.template.get(Json::new(source));
+        if !self.when_any.is_empty() && !self.when_any.any_holds(root) {
+            return;
+        }
+        let optional_names = self.optional.by_name(source);
+        let is_optional = |name: &str| optional_names.get(name) == Some(&true);
         let mut read = |item: Json<'_>| {
-            if let Err(problem) = self.read_item(item, key, found) {
+            if !self.unless.any_holds(item)
+                && let Err(problem) = self.read_item(item, key, &is_optional, found)
+            {
                 found(Finding::Fault(&problem));
             }
         };
@@ -59,9 +69,15 @@ impl Rule {
         }
     }
 
-    fn read_item(&self, item: Json<'_>, key: &ObjectKey, found: Found<'_>) -> Result<(), String> {
+    fn read_item(
+        &self,
+        item: Json<'_>,
+        key: &ObjectKey,
+        is_optional: &dyn Fn(&str) -> bool,
+        found: Found<'_>,
+    ) -> Result<(), String> {
         let namespaces = &*self.namespace.text(item, &key.namespace)?;
-        let optional = self.optional.as_ref().is_some_and(|path| path.get(item).as_bool() == Some(true));
+        let (optional, parts) = (self.optional.of_item(item), &*digest::part_lines(&self.needs, item));
         match &self.test {
             Test::OwnedBy => owners(item, found),
             Test::Name => {
@@ -69,12 +85,12 @@ impl Rule {
                 if self.items.is_some() {
                     name = name.replace("{item}", &item.text());
                 }
-                found(Finding::Named { name: &name, namespaces, mention: None, optional });
+                found(Finding::Named { name: &name, namespaces, mention: None, optional, parts });
             }
             Test::Selector { source, .. } => {
                 let selects = |text: &&str| !(self.empty_selects_nothing && selector::read(text).is_empty());
                 if let Some(selector) = source.text(item)?.as_deref().filter(selects) {
-                    found(Finding::Selected { selector, namespaces, optional });
+                    found(Finding::Selected { selector, namespaces, optional, parts });
                 }
             }
             Test::Rows(template) => {
@@ -93,8 +109,8 @@ impl Rule {
                         return Err("its template prints a namespace that is not a name".to_owned());
                     }
                     if !(needs_kind && kind.is_empty()) {
-                        let mention = needs_kind.then_some(mention);
-                        found(Finding::Named { name: &row[0], namespaces, mention, optional });
+                        let (mention, optional) = (needs_kind.then_some(mention), optional || is_optional(&row[0]));
+                        found(Finding::Named { name: &row[0], namespaces, mention, optional, parts });
                     }
                 }
             }

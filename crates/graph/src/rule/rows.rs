@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use portolan_scheme::kinds::resource_descriptor::Connection;
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// The rows that have a name.
 pub(super) fn parse(text: &str) -> Result<Vec<Vec<Cow<'_, str>>>, String> {
@@ -19,15 +19,14 @@ pub(super) fn parse(text: &str) -> Result<Vec<Vec<Cow<'_, str>>>, String> {
     Ok(rows)
 }
 
-/// The rows that `pattern` finds a name in. They have a kind column only if it has such a group.
+/// A row for each match of `pattern` that has a name. They have a kind column only if it has such a group.
 pub(super) fn matching<'a>(text: &'a str, pattern: &Regex) -> Vec<Vec<Cow<'a, str>>> {
     let width = if pattern.capture_names().any(|group| group == Some("kind")) { 4 } else { 2 };
-    let row = |line: &'a str| {
-        let found = pattern.captures(line.trim())?;
+    let row = |found: Captures<'a>| {
         let column = |name: &&str| Cow::from(found.name(name).map_or("", |part| part.as_str()));
         Some(Connection::COLUMNS[..width].iter().map(column).collect::<Vec<_>>()).filter(|row| !row[0].is_empty())
     };
-    text.lines().filter_map(row).collect()
+    text.lines().flat_map(|line| pattern.captures_iter(line.trim())).filter_map(row).collect()
 }
 
 fn columns(line: &str) -> Result<Vec<Cow<'_, str>>, String> {

@@ -12,6 +12,10 @@ pub struct Related<'a> {
     pub edges: Vec<Edge<'a>>,
     /// What the nodes of a neighbourhood refer to in vain.
     pub unresolved: Vec<Unresolved<'a>>,
+    /// In an impact, what may use the object though no reference says so. None of them is a node.
+    pub possible_users: Vec<PossibleUser<'a>>,
+    /// Whether an impact's first node is only referred to, and is not there.
+    pub is_absent: bool,
     /// The path between types that was followed, if one was sought and there is one.
     pub path: Option<TypePath<'a>>,
     /// Whether a limit left objects out.
@@ -51,6 +55,22 @@ pub struct Edge<'a> {
     pub dependent: Dependent,
 }
 
+#[derive(Debug, Clone)]
+pub struct PossibleUser<'a> {
+    pub object: ObjectRef<'a>,
+    /// The arguments, variables or other text that have the name.
+    pub fields: Vec<&'a str>,
+    /// The roles that grant the object to its account by name.
+    pub roles: Vec<ObjectRef<'a>>,
+}
+
+/// A key, a port, or whatever else a descriptor says that objects have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Part<'a> {
+    pub sort: &'a str,
+    pub name: &'a str,
+}
+
 /// A reference that points at nothing.
 #[derive(Debug, Clone)]
 pub struct Unresolved<'a> {
@@ -60,6 +80,8 @@ pub struct Unresolved<'a> {
     /// Empty for a cluster-scoped type, and for more namespaces than one.
     pub namespace: &'a str,
     pub sought: Sought<'a>,
+    /// If the target is there, what it lacks.
+    pub part: Option<Part<'a>>,
     pub fields: Vec<&'a str>,
     pub state: UnresolvedState,
 }

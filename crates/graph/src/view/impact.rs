@@ -1,8 +1,9 @@
 //! What depends on an object.
 
 use portolan_model::{GroupResource, ObjectKey};
-use portolan_scheme::kinds::resource_descriptor::Role;
+use portolan_scheme::kinds::resource_descriptor::{Absence, Dependent, Role};
 
+use super::walk::Walk;
 use super::{ObjectRef, Related, View};
 use crate::cluster::{Hop, SlotId, Via};
 
@@ -11,11 +12,17 @@ impl<'a> View<'a> {
     /// what it controls, but the harm does not spread down again to its other children.
     ///
     /// The answers are the Services, the Ingresses, and the workloads that no workload in the impact controls.
+    /// The object need not be there, if something refers to it.
     pub fn impact(self, resource: &GroupResource, key: &ObjectKey) -> Option<Related<'a>> {
-        let mut walk = self.start(resource, key)?;
+        let start = self.graph.find_named(resource, key).filter(|&slot| self.shows(slot))?;
+        let is_absent = !self.graph.is_present(start);
+        let referrers = if is_absent { Some(self.referrers(start)).filter(|all| !all.is_empty())? } else { Vec::new() };
+        let mut walk = Walk::from(self, start);
         self.members(walk.slots[0]).into_iter().for_each(|hop| _ = walk.take(0, hop));
         walk.spread(0, |slot| self.hops(slot, |via, forward| matches!(via, Via::OwnerReference { .. }) && !forward));
         walk.spread(0, |slot| self.dependents(slot));
+        // Those that do not depend on it come last, so that no harm spreads from them.
+        referrers.into_iter().for_each(|hop| _ = walk.take(0, hop));
         for index in 1..walk.nodes.len() {
             let is_in_the_impact =
                 |hop: &Hop<'_>| walk.index_of(hop.to).is_some() && self.role(hop.to) == Some(Role::Workload);
@@ -25,7 +32,29 @@ impl<'a> View<'a> {
                 Some(Role::Shared) | None => false,
             };
         }
-        Some(walk.finish())
+        let mut possible_users = self.possible_users(&walk);
+        let is_cut = possible_users.len() > self.limits.objects;
+        possible_users.truncate(self.limits.objects);
+        let related = walk.finish();
+        Some(Related { possible_users, is_absent, is_cut: is_cut || related.is_cut, ..related })
+    }
+
+    /// The objects of this type and name that are referred to and are not there, in order.
+    pub fn absent(self, resource: &GroupResource, name: &str) -> Vec<ObjectRef<'a>> {
+        let is_wanted = |&slot: &SlotId| self.shows(slot) && !self.referrers(slot).is_empty();
+        let mut all: Vec<_> =
+            self.graph.absent(resource, name).filter(is_wanted).map(|slot| self.object(slot)).collect();
+        all.sort_by_key(|object| object.namespace);
+        all
+    }
+
+    /// Less those to which it means nothing, as an Event or an old template.
+    fn referrers(self, slot: SlotId) -> Vec<Hop<'a>> {
+        let is_idle = |via: Via<'_>| {
+            matches!(via, Via::Rule(bound)
+                if (bound.rule.dependent, bound.rule.when_absent) == (Dependent::Neither, Absence::Normal))
+        };
+        self.hops(slot, |via, forward| !forward && !is_idle(via))
     }
 
     /// What is in a Namespace, less its Events, or the objects of the type that a CRD defines.
@@ -58,6 +87,6 @@ impl<'a> View<'a> {
     }
 }
 
-fn is_to_controller(via: Via<'_>, forward: bool) -> bool {
+pub(super) fn is_to_controller(via: Via<'_>, forward: bool) -> bool {
     forward && matches!(via, Via::OwnerReference { is_controller: true })
 }

@@ -8,6 +8,7 @@ mod answer;
 mod impact;
 mod labelled;
 mod neighbourhood;
+mod possible_users;
 mod unresolved;
 mod walk;
 
@@ -19,7 +20,7 @@ use crate::ClusterGraph;
 use crate::cluster::{Hop, SlotId, Via};
 use crate::rule::OWNERS_FIELD;
 use crate::types::TypeId;
-pub use answer::{Edge, Node, ObjectRef, Related, Sought, Unresolved, UnresolvedState};
+pub use answer::{Edge, Node, ObjectRef, Part, PossibleUser, Related, Sought, Unresolved, UnresolvedState};
 use walk::Walk;
 
 const OFFSHOOT: &str = "offshoot";

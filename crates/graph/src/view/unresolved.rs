@@ -15,25 +15,27 @@ impl<'a> View<'a> {
         sources.into_iter().flat_map(move |slot| self.unresolved_from(slot))
     }
 
-    /// One for each target, however many fields name it.
+    /// One for each target and each part that it lacks, however many fields name it.
     pub(super) fn unresolved_from(self, source: SlotId) -> Vec<Unresolved<'a>> {
         let mut all: Vec<Unresolved<'a>> = Vec::new();
-        for loose in self.graph.loose_ends(source, self.tab) {
+        for loose in self.graph.loose_ends(source, self.tab).chain(self.graph.lacking_parts(source, self.tab)) {
             let Some(state) = self.state(&loose) else { continue };
             let target_type = loose.target.map(|id| &*self.graph.plan.types[id]);
-            let Loose { via, namespace, sought, .. } = loose;
+            let Loose { via, namespace, sought, part, .. } = loose;
             let is_same = |each: &&mut Unresolved<'a>| {
-                (&each.sought, each.namespace, each.target_type) == (&sought, namespace, target_type)
+                (&each.sought, each.part, each.namespace, each.target_type) == (&sought, part, namespace, target_type)
             };
             if let Some(known) = all.iter_mut().find(is_same) {
                 add_once(&mut known.fields, via.field());
                 known.state = known.state.min(state);
             } else {
                 let (source, fields) = (self.object(source), vec![via.field()]);
-                all.push(Unresolved { source, target_type, namespace, sought, fields, state });
+                all.push(Unresolved { source, target_type, namespace, sought, part, fields, state });
             }
         }
-        all.sort_by_key(|each| (each.state, each.target_type.map(|target| &target.kind), each.sought.clone()));
+        all.sort_by_key(|each| {
+            (each.state, each.target_type.map(|target| &target.kind), each.sought.clone(), each.part)
+        });
         all
     }
 
@@ -49,8 +51,9 @@ impl<'a> View<'a> {
             Sought::Name(name) if loose.is_exact => self.allows(target, loose.namespace, name),
             _ => self.scope.covers(&served.partition, loose.namespace),
         };
-        let is_optional =
-            loose.optional || matches!(loose.via, Via::Rule(bound) if bound.rule.when_absent == Absence::Optional);
+        let is_optional = loose.optional
+            || loose.idle_makers.iter().any(|&maker| self.shows(maker))
+            || matches!(loose.via, Via::Rule(bound) if bound.rule.when_absent == Absence::Optional);
         may_know.then_some(if is_optional { UnresolvedState::Optional } else { UnresolvedState::Broken })
     }
 }

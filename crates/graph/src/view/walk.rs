@@ -106,12 +106,20 @@ impl<'a> Walk<'a> {
             |edge: Edge<'a>| Some(Edge { source: new_index[edge.source]?, target: new_index[edge.target]?, ..edge });
         let edges = self.edges.into_values().filter_map(renumber).collect();
         let is_cut = nodes.iter().any(|node| node.left_out > 0);
-        Related { nodes, edges, unresolved: Vec::new(), path: None, is_cut }
+        Related {
+            nodes,
+            edges,
+            unresolved: Vec::new(),
+            possible_users: Vec::new(),
+            is_absent: false,
+            path: None,
+            is_cut,
+        }
     }
 }
 
-pub(super) fn add_once<'a>(list: &mut Vec<&'a str>, text: &'a str) {
-    if !list.contains(&text) {
-        list.push(text);
+pub(super) fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
+    if !list.contains(&item) {
+        list.push(item);
     }
 }

@@ -1,6 +1,6 @@
 //! Small clusters written in YAML, and answers spelled as `Kind namespace/name`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use portolan_graph::{ClusterGraph, Descriptors, Limits, ObjectRef, Related, Sought, Unresolved, View};
 use portolan_model::{ClusterName, GroupResource, Ingest, IngestRules, ObjectKey, ResourceType, guess_plural};
@@ -38,19 +38,20 @@ fn custom(kind: &str) -> ResourceType {
 
 impl Cluster {
     /// Serves every built-in kind, Cache and Widget, and the types of the Prometheus Operator.
-    pub(crate) fn new(descriptors: Descriptors, objects: &str) -> Self {
+    pub(crate) fn new(descriptors: impl Into<Arc<Descriptors>>, objects: &str) -> Self {
         let monitoring = ["Prometheus", "PrometheusAgent", "Probe", "ServiceMonitor"]
             .map(|kind| ResourceType { group: "monitoring.coreos.com".into(), ..custom(kind) });
         let types: Vec<_> =
             builtin_types().chain(["Cache", "Widget"].map(custom)).chain(monitoring).map(Arc::new).collect();
         let mut cluster =
-            Self { graph: ClusterGraph::new(Arc::new(descriptors), &east(), &types), types, tab: Tab::default() };
+            Self { graph: ClusterGraph::new(descriptors.into(), &east(), &types), types, tab: Tab::default() };
         cluster.apply(objects);
         cluster
     }
 
     pub(crate) fn of_kubernetes(objects: &str) -> Self {
-        Self::new(Descriptors::with_built_in([]), objects)
+        static OURS: LazyLock<Arc<Descriptors>> = LazyLock::new(|| Arc::new(Descriptors::with_built_in([])));
+        Self::new(Arc::clone(&OURS), objects)
     }
 
     /// Takes a map from `Kind namespace/name` to the rest of each object.
@@ -138,7 +139,13 @@ pub(crate) fn spell_unresolved(each: &Unresolved<'_>) -> String {
         Sought::Name(text) | Sought::Unreadable(text) => text,
         Sought::Selector(text) => text.as_str(),
     };
-    format!("{}: {:?} {} {sought}", spell(each.source), each.state, each.target_type.map_or("?", |each| &each.kind))
+    let part = each.part.map(|part| format!(" {} {}", part.sort, part.name)).unwrap_or_default();
+    format!(
+        "{}: {:?} {} {sought}{part}",
+        spell(each.source),
+        each.state,
+        each.target_type.map_or("?", |each| &each.kind)
+    )
 }
 
 pub(crate) fn sorted(names: impl Iterator<Item = String>) -> Vec<String> {

@@ -23,7 +23,7 @@ const RELATIONS: &str = r#"
 - [Ingress n/s, {spec: {ingressClassName: t, tls: [{secretName: t}], rules: [{http: {paths: [{backend: {service: {name: t}}}]}}]}},
    [IngressClass t, Secret n/t, Service n/t]]
 - [Ingress n/s, {spec: {defaultBackend: {resource: {apiGroup: demo.io, kind: Widget, name: t}}}}, [Widget n/t]]
-- [Ingress n/s, {apiVersion: extensions/v1beta1, spec: {backend: {serviceName: t, servicePort: 80}}}, [Service n/t]]
+- [Ingress n/s, {apiVersion: extensions/v1beta1, spec: {backend: {serviceName: t}}}, [Service n/t]]
 - [IngressClass s, {spec: {parameters: {apiGroup: demo.io, kind: Widget, namespace: n, name: t}}}, [Widget n/t]]
 - [NetworkPolicy n/s, {spec: {podSelector: {}}}, [Pod n/t]]
 - [NetworkPolicy m/s, {spec: {egress: [{to: [{namespaceSelector: {matchLabels: {a: b}}, podSelector: {}}]}]}},
@@ -54,6 +54,30 @@ const RELATIONS: &str = r#"
 - [CustomResourceDefinition s, {spec: {conversion: {webhook: {clientConfig: {service: {namespace: n, name: t}}}}}}, [Service n/t]]
 - [ValidatingAdmissionPolicyBinding s, {spec: {policyName: t}}, [ValidatingAdmissionPolicy t]]
 - [RuntimeClass s, {scheduling: {nodeSelector: {a: b}}}, [Node t]]
+- [Pod n/s, {spec: {volumes: [{azureFile: {secretName: t}}, {rbd: {secretRef: {name: u}}}, {flexVolume: {secretRef: {name: v}}}]}},
+   [Secret n/t, Secret n/u, Secret n/v]]
+- [Pod n/s, {spec: {volumes: [{name: tmp, ephemeral: {volumeClaimTemplate: {spec: {storageClassName: t}}}}]}},
+   [PersistentVolumeClaim n/s-tmp, StorageClass t]]
+- [CronJob n/s, {spec: {jobTemplate: {spec: {template: {spec: {}}}}}}, [ServiceAccount n/default]]
+- [PodTemplate n/s, {template: {spec: {volumes: [{secret: {secretName: t}}]}}}, [Secret n/t]]
+- [StatefulSet n/s, {spec: {volumeClaimTemplates: [{spec: {storageClassName: t}}]}}, [StorageClass t]]
+- [PersistentVolume s, {spec: {cephfs: {secretRef: {namespace: n, name: t}}, volumeAttributesClassName: t}},
+   [Secret n/t, VolumeAttributesClass t]]
+- [PersistentVolume s, {spec: {azureFile: {secretName: t}, claimRef: {namespace: n, name: t}}}, [PersistentVolumeClaim n/t, Secret n/t]]
+- [StorageClass s, {parameters: {csi.storage.k8s.io/node-stage-secret-name: t, csi.storage.k8s.io/node-stage-secret-namespace: n}},
+   [Secret n/t]]
+- [StorageClass s, {parameters: {csi.storage.k8s.io/node-stage-secret-name: "${pvc.name}", csi.storage.k8s.io/node-stage-secret-namespace: n}},
+   []]
+- [Secret n/s, {metadata: {annotations: {kubernetes.io/service-account.name: t}}}, [ServiceAccount n/t]]
+- [ResourceClaim n/s, {spec: {devices: {requests: [{exactly: {deviceClassName: t}}]}}}, [DeviceClass t]]
+- [ResourceSlice s, {spec: {nodeName: t}}, [Node t]]
+- [FlowSchema s, {spec: {priorityLevelConfiguration: {name: t}}}, [PriorityLevelConfiguration t]]
+- [HorizontalPodAutoscaler n/s, {spec: {metrics: [{object: {describedObject: {apiVersion: v1, kind: Service, name: t}}}]}}, [Service n/t]]
+- [Ingress n/s, {metadata: {annotations: {nginx.ingress.kubernetes.io/auth-secret: t, nginx.ingress.kubernetes.io/auth-tls-secret: m/t,
+     nginx.ingress.kubernetes.io/custom-headers: n/t, nginx.ingress.kubernetes.io/default-backend: t, kubernetes.io/ingress.class: t}}},
+   [ConfigMap n/t, IngressClass t, Secret m/t, Secret n/t, Service n/t]]
+- [Ingress n/s, {metadata: {annotations: {alb.ingress.kubernetes.io/actions.split: '[{"serviceName":"t"},{"serviceName": "u"}]'}}},
+   [Service n/t, Service n/u]]
 - [Event n/s, {involvedObject: {kind: Node, name: t}, related: {apiVersion: v1, kind: Pod, name: t}}, [Node t, Pod n/t]]
 - [Event n/s, {apiVersion: events.k8s.io/v1, regarding: {apiVersion: apps/v1, kind: Deployment, name: t}}, [Deployment n/t]]
 "#;

@@ -1,5 +1,7 @@
+mod broken;
 mod connections;
 mod fixtures;
+mod impact;
 mod kubernetes;
 mod paths;
 mod symmetry;

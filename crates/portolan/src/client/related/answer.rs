@@ -6,6 +6,7 @@ use serde::Deserialize;
 const UNREADABLE: &str = "the server's answer cannot be read; use a portolan of the server's version";
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Related {
     pub(super) cluster: String,
     pub(super) relation: Relation,
@@ -16,6 +17,30 @@ pub(super) struct Related {
     /// The types that `--to` went through.
     #[serde(default)]
     pub(super) path: Vec<Object>,
+    #[serde(default)]
+    pub(super) possible_users: Vec<PossibleUser>,
+    /// Of an impact's object that the copy does not have.
+    pub(super) absent: Option<Absence>,
+}
+
+#[derive(Deserialize)]
+pub(super) enum Absence {
+    Missing,
+    NotSynced,
+}
+
+#[derive(Deserialize)]
+pub(super) struct PossibleUser {
+    #[serde(flatten)]
+    pub(super) object: Object,
+    fields: Vec<String>,
+    roles: Vec<Object>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Part {
+    sort: String,
+    name: String,
 }
 
 #[derive(Deserialize, PartialEq, Eq)]
@@ -65,6 +90,8 @@ pub(super) struct Unresolved<Source> {
     pub(super) target: Object,
     pub(super) fields: Vec<String>,
     pub(super) state: State,
+    /// If the target is there, what it lacks.
+    pub(super) part: Option<Part>,
     /// Why the source could not be read as its descriptor says.
     pub(super) problem: Option<String>,
 }
@@ -98,6 +125,19 @@ impl Related {
     pub(super) fn title(&self, object: &Object) -> String {
         format!("{} {}", object.kind, self.name(object))
     }
+
+    pub(super) fn reasons(&self, user: &PossibleUser) -> Vec<String> {
+        let mentions = user.fields.iter().map(|field| format!("names it in {field}"));
+        mentions.chain(user.roles.iter().map(|role| format!("is granted it by {}", self.title(role)))).collect()
+    }
+
+    /// Why the first object is only referred to.
+    pub(super) fn absence(&self) -> Option<&'static str> {
+        self.absent.as_ref().map(|absence| match absence {
+            Absence::Missing => "missing",
+            Absence::NotSynced => "not synced",
+        })
+    }
 }
 
 impl Object {
@@ -123,12 +163,13 @@ impl Object {
 }
 
 impl<Source> Unresolved<Source> {
-    pub(super) fn remark(&self) -> &str {
+    pub(super) fn remark(&self) -> String {
+        let lack = self.part.as_ref().map_or("missing".to_owned(), |Part { sort, name }| format!("no {sort} {name}"));
         match (&self.problem, self.state) {
-            (Some(problem), _) => problem,
-            (None, State::Broken) => "missing",
-            (None, State::Optional) => "missing, but optional",
-            (None, State::NotSynced) => "not synced",
+            (Some(problem), _) => problem.clone(),
+            (None, State::Broken) => lack,
+            (None, State::Optional) => format!("{lack}, but optional"),
+            (None, State::NotSynced) => "not synced".to_owned(),
         }
     }
 }

@@ -27,6 +27,7 @@ impl Diagram {
         for (index, node) in related.nodes.iter().enumerate() {
             let mut label = vec![node.object.kind.clone(), related.name(&node.object)];
             label.extend((node.left_out > 0).then(|| format!("({} more, left out)", node.left_out)));
+            label.extend(related.absence().filter(|_| index == 0).map(|absence| format!("({absence})")));
             boxes.push((label, if index == 0 || node.result { Look::Marked } else { Look::Plain }));
         }
         let mut arrows: Vec<_> =
@@ -39,6 +40,11 @@ impl Diagram {
                 boxes.len() - 1
             });
             arrows.push((each.source, target, each.fields.clone()));
+        }
+        for user in &related.possible_users {
+            let label = vec![user.object.kind.clone(), related.name(&user.object), "(possible user)".to_owned()];
+            arrows.push((boxes.len(), 0, related.reasons(user)));
+            boxes.push((label, Look::Absent));
         }
         Self { boxes, arrows }
     }

@@ -43,7 +43,7 @@ pub(crate) struct RelatedArguments {
     /// The objects of this type, along the cheapest path to it
     #[arg(long, value_name = "KIND", group = "question")]
     to: Option<String>,
-    /// What depends on the object, up to workloads, Services and Ingresses
+    /// What depends on the object, up to workloads, Services and Ingresses, and what may. The object can be a missing one
     #[arg(long, group = "question")]
     impact: bool,
     /// The references that should point at something, and do not
@@ -101,8 +101,18 @@ impl RelatedArguments {
             Shape::Dot => output::print(&diagram::dot(&related()?)),
             Shape::Mermaid => output::print(&diagram::mermaid(&related()?)),
             Shape::Common(Format::Document(syntax)) => syntax.print(Json::new(&document)),
-            Shape::Common(Format::Name) => print_names(&related()?),
-            Shape::Common(_) => self.print_edges(&related()?),
+            Shape::Common(format) => {
+                let related = related()?;
+                if matches!(format, Format::Name) {
+                    print_names(&related)?
+                } else {
+                    self.print_edges(&related)?
+                }
+                if self.impact {
+                    tree::beyond_the_results(&related).iter().for_each(|line| say(&printable(line)));
+                }
+                Ok(())
+            }
         }
     }
 
@@ -131,7 +141,7 @@ impl RelatedArguments {
             let [source, target] = [edge.source, edge.target].map(|end| related.title(&related.nodes[end].object));
             edge.fields.iter().try_for_each(|field| table.push([&source, &target, field]))?;
         }
-        related.edges.is_empty().then(|| say("Nothing is connected to it"));
+        (related.edges.is_empty() && !self.impact).then(|| say("Nothing is connected to it"));
         table.flush()
     }
 }

@@ -97,7 +97,8 @@ fn describe(
 ) -> (String, Option<&'static str>, String) {
     let Node { object, parent, result, shared_with, .. } = &related.nodes[index];
     let Some(parent) = *parent else {
-        let title = format!("{} {} in {}", object.kind, object.name_from(""), related.cluster);
+        let absence = related.absence().map(|absence| format!(" ({absence})")).unwrap_or_default();
+        let title = format!("{} {} in {}{absence}", object.kind, object.name_from(""), related.cluster);
         return (title, Some(BOLD), String::new());
     };
     let ways = [("→", (parent, index)), ("←", (index, parent))];
@@ -125,22 +126,39 @@ fn summary(related: &Related, is_alone: bool) -> Vec<String> {
             let kinds: Vec<_> = related.path.iter().map(|step| step.kind.as_str()).collect();
             vec![format!("{} found, by way of {}", results.count(), kinds.join(" > "))]
         }
-        Relation::Impact if is_alone => vec!["Nothing depends on it.".into()],
         Relation::Impact => {
             let mut by_role: BTreeMap<&str, Vec<String>> = BTreeMap::new();
             for node in results {
                 by_role.entry(node.role.as_deref().unwrap_or("")).or_default().push(related.title(&node.object));
             }
-            if by_role.is_empty() {
-                return vec!["No workload, Service or Ingress is affected.".into()];
-            }
-            let mut lines = vec!["Affected:".to_owned()];
+            let mut lines = Vec::from_iter((!by_role.is_empty()).then(|| "Affected:".to_owned()));
             // Backwards, the roles' names run from workloads out to the edge.
             for mut titles in by_role.into_values().rev() {
                 titles.sort();
                 lines.extend(titles.iter().map(|title| format!("  {title}")));
             }
+            lines.extend(beyond_the_results(related));
             lines
         }
     }
+}
+
+/// What keeps an impact's list of results, and above all an empty one, from being read as the whole truth.
+pub(super) fn beyond_the_results(related: &Related) -> Vec<String> {
+    let mut lines = Vec::new();
+    match (related.nodes.len() - 1, related.nodes.iter().any(|node| node.result)) {
+        (0, _) if related.possible_users.is_empty() => {
+            lines.push("No reference to it is known. A program may still read it through the API.".to_owned());
+        }
+        (0, _) | (_, true) => {}
+        (1, false) => lines.push(format!("It affects {}.", related.title(&related.nodes[1].object))),
+        (count, false) => {
+            lines.push(format!("It affects {count} objects. None is a workload, a Service or an Ingress."))
+        }
+    }
+    lines.extend((!related.possible_users.is_empty()).then(|| "Possible users:".to_owned()));
+    for user in &related.possible_users {
+        lines.push(format!("  {} {}", related.title(&user.object), related.reasons(user).join(", and ")));
+    }
+    lines
 }

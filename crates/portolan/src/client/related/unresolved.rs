@@ -69,10 +69,11 @@ fn require_named(client: &Client, selection: &Selection<'_>) -> Result<()> {
 
 fn print_table(arguments: &RelatedArguments, items: &[Unresolved<Object>]) -> Result<()> {
     let mut table = arguments.table(&["CLUSTER", "NAMESPACE", "OBJECT", "STATE", "TARGET", "FIELD"]);
-    for Unresolved { source, target, fields, state, problem } in items {
+    for item @ Unresolved { source, target, fields, state, part, problem } in items {
         let [object, target] =
             [source, target].map(|each| format!("{} {}", each.kind, each.name_from(&source.namespace)));
-        let target = problem.as_ref().map_or_else(|| target.clone(), |problem| format!("{target}({problem})"));
+        let target =
+            if part.is_some() || problem.is_some() { format!("{} ({})", target.trim(), item.remark()) } else { target };
         table.push([
             &source.cluster,
             &source.namespace,

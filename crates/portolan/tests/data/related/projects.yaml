@@ -1,7 +1,7 @@
 # Small objects of other projects. Each line that starts with "#>" is an edge from the object below it, and they are all of its edges.
 {apiVersion: v1, kind: Secret, metadata: {name: tls, namespace: edge}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop}}
+{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: shop}, data: {password: eA==}}
 ---
 {apiVersion: v1, kind: Secret, metadata: {name: root, namespace: cert-manager}}
 ---
@@ -153,3 +153,55 @@ metadata: {name: orders-0, namespace: shop, labels: {app.kubernetes.io/instance:
 ---
 #> Pod/orders-0 PostgresVersion/17.2 Secret/login
 {apiVersion: kubedb.com/v1, kind: Postgres, metadata: {name: orders, namespace: shop}, spec: {version: "17.2", authSecret: {name: login}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: alertmanager-pager, namespace: monitoring}}
+---
+#> Secret/alertmanager-pager StatefulSet/alertmanager-pager
+{apiVersion: monitoring.coreos.com/v1, kind: Alertmanager, metadata: {name: pager, namespace: monitoring, uid: pager}, spec: {}}
+---
+#> Alertmanager/pager
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: alertmanager-pager
+  namespace: monitoring
+  ownerReferences: [{apiVersion: monitoring.coreos.com/v1, kind: Alertmanager, name: pager, uid: pager, controller: true}]
+---
+#> ConfigMap/values Secret/login
+apiVersion: monitoring.coreos.com/v1alpha1
+kind: PrometheusAgent
+metadata: {name: agent, namespace: shop}
+spec:
+  volumes: [{name: values, configMap: {name: values}}]
+  remoteWrite: [{sigv4: {secretKey: {name: login, key: password}}}]
+---
+#> Secret/login
+apiVersion: monitoring.coreos.com/v1alpha1
+kind: AlertmanagerConfig
+metadata: {name: chat, namespace: shop}
+spec:
+  receivers:
+  - telegramConfigs: [{apiURL: "https://chat.example", botToken: {name: login, key: token}}]
+    webhookConfigs: [{urlSecret: {name: spare, key: url, optional: true}}]
+---
+#> Pod/proxy
+apiVersion: security.istio.io/v1
+kind: RequestAuthentication
+metadata: {name: everywhere, namespace: istio-system}
+spec: {selector: {matchLabels: {istio: ingress}}}
+---
+{apiVersion: v1, kind: Secret, metadata: {name: cacerts, namespace: istio-system}}
+---
+#> Secret/cacerts
+{apiVersion: v1, kind: Pod, metadata: {name: istiod, namespace: istio-system, labels: {app: istiod}}}
+---
+#> Issuer/ca
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: issued, namespace: edge, annotations: {cert-manager.io/issuer: ca}}
+---
+#> Service/cart Service/web
+apiVersion: route.openshift.io/v1
+kind: Route
+metadata: {name: split, namespace: shop}
+spec: {to: {name: web}, alternateBackends: [{kind: Service, name: cart}]}

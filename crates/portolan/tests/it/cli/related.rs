@@ -1,10 +1,12 @@
 //! `portolan related`.
 
+use std::path::Path;
+
 use portolan_testkit::Folder;
 use serde_json::json;
 
 use super::{demo, run, serving, snapshot, squeezed};
-use crate::fixtures::{assert_has, object};
+use crate::fixtures::{assert_has, object, snapshot_flag};
 
 #[test]
 fn the_sample_fleet_has_an_answer_to_each_question() {
@@ -34,6 +36,55 @@ fn the_sample_fleet_has_an_answer_to_each_question() {
     assert_has(&broken, &[service, "sample-staging shop Deployment mailer Broken Secret mailer-smtp"]);
     assert_has(&demo("related --broken deploy/mailer").stdout, &["mailer-smtp"]);
     assert_has(&demo("related deploy/mailer --cluster sample-staging").text(), &["├─ Secret mailer-smtp (missing)"]);
+}
+
+#[test]
+fn only_what_is_broken_is_called_so_and_an_impact_has_every_user() {
+    let dump = |name: &str| {
+        snapshot_flag(
+            name,
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/related/{name}-references.yaml")),
+        )
+    };
+    let server = serving(&["healthy", "broken"].map(dump)).start();
+    let expected = [
+        "broken t Ingress app Broken Service app (no port 8080) spec.defaultBackend.service.name",
+        "broken t Pod app Broken Secret db (no key password) spec.containers[*].env[*].valueFrom.secretKeyRef.name",
+    ];
+    assert_eq!(squeezed(&run(&server, "related --broken --no-headers").stdout), expected);
+    let lacking = run(&server, "related --broken pod/app -o json").stdout;
+    assert_has(&lacking, &[r#""sort": "key""#, r#""name": "password""#]);
+
+    for (object, user) in [("svc/web", "Route web"), ("secret/files", "Pod web"), ("secret/csi", "StorageClass fast")] {
+        assert_has(&run(&server, &format!("related {object} --cluster healthy --impact")).stdout, &[user]);
+    }
+}
+
+#[test]
+fn an_impact_lists_possible_users_apart_and_needs_no_object() {
+    let secret = |name: &str| object("v1", "Secret", name, json!({}));
+    let spec = json!({"containers": [{"args": ["--secret=named"]}], "volumes": [{"secret": {"secretName": "gone"}}]});
+    let objects = [object("v1", "Pod", "web", json!({"spec": spec})), secret("named"), secret("spare")];
+    let folder = Folder::create();
+    let server = serving(&["east", "west"].map(|cluster| snapshot(&folder, cluster, &objects))).start();
+    let impact = |rest: &str| run(&server, &format!("related --impact --cluster east secret/{rest}"));
+
+    let possible = "Possible users:\n  Pod web names it in spec.containers[*].args[*]\n";
+    assert!(impact("named").text().ends_with(possible));
+    assert_eq!(impact("named -o name").says(0, "Pod web names it").stdout, "");
+    assert_has(&impact("named -o dot").text(), &["(possible user)"]);
+    assert_eq!(impact("named -o json").json()["possibleUsers"][0]["name"], "web");
+    assert_has(&impact("spare").text(), &["No reference to it is known"]);
+
+    assert_eq!(impact("gone -o name").lines(), ["pod/web"]);
+    assert_has(&impact("gone").text(), &["Secret shop/gone in east (", "Affected:\n  Pod web"]);
+    assert_has(
+        &demo("related secret/mailer-smtp --cluster sample-staging --impact").text(),
+        &["(missing)", "Deployment mailer"],
+    );
+    impact("gone -n other").says(1, "not found");
+    impact("never").says(1, "not found");
+    run(&server, "related secret/gone --impact").says(1, "shop/gone in west");
 }
 
 #[test]

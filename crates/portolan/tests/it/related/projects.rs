@@ -25,9 +25,15 @@ fn each_object_has_the_edges_that_its_project_means() {
         let targets = outgoing.map(|edge| title(&answer["nodes"][edge["target"].as_u64().unwrap() as usize]));
         assert_eq!(targets.collect::<BTreeSet<_>>(), expected.map(String::from).collect(), "{kind}/{name}");
     }
-    let broken = ["Certificate/new Secret/new Broken", "ServiceMonitor/nearby Service/app=web Broken"];
+    let broken = [
+        "AlertmanagerConfig/chat Secret/login Broken",
+        "Certificate/new Secret/new Broken",
+        "ServiceMonitor/nearby Service/app=web Broken",
+    ];
     assert_eq!(unresolved(client, "states=Broken"), broken);
 
     let impact = super::results(ask(client, "/secrets root", "impact=true"));
     assert_eq!(impact, "Gateway/front Gateway/mesh-front HTTPRoute/web TCPRoute/cart VirtualService/web");
+    let impact = super::results(ask(client, "/secrets alertmanager-pager", "impact=true"));
+    assert_eq!(impact, "StatefulSet/alertmanager-pager");
 }

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 pub use spec::{
     Absence, Connection, ConnectionType, Dependent, DescribedType, DescriptorSpec, DisplayColumn, Embedding,
-    InlineSelector, Level, NamespaceRule, Role, SelectorExpression, SelectorOperator, SubTable, TypeRef, TypeScope,
+    InlineSelector, Level, NamespaceRule, Needs, Parts, Role, SelectorExpression, SelectorOperator, SubTable, TypeRef,
+    TypeScope,
 };
 
 use crate::validation::{self, Causes, Fault, metadata};

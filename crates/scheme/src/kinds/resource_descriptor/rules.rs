@@ -1,6 +1,6 @@
 //! What a descriptor must keep to, beyond its schema. Nothing in one is secret, so messages quote values.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Display;
 
 use portolan_model::{FieldPath, Json, JsonPath, is_dns_label, is_dns_subdomain};
@@ -33,7 +33,15 @@ pub(super) fn validate(ResourceDescriptor { spec, .. }: &ResourceDescriptor) -> 
     at.each("embeds", &spec.embeds, |mut at, embedding| {
         type_ref(at.member("target"), &embedding.target, false);
         at.member("path").require(!embedding.path.is_empty(), "").dotted(&embedding.path);
+        at.member("idleWhen").conditions(&embedding.idle_when);
     });
+    at.each("parts", &spec.parts, |mut at, parts| {
+        at.member("name").require(!parts.name.is_empty(), "");
+        at.member("paths").require(!parts.paths.is_empty(), "");
+        at.field_paths("paths", &parts.paths);
+        at.member("unless").conditions(&parts.unless);
+    });
+    at.field_paths("mentions", &spec.mentions);
     causes.errors().to_vec()
 }
 
@@ -81,6 +89,14 @@ impl At<'_> {
         self.expect(path, path.trim_matches('.').split_terminator('.').all(is_key), rule);
     }
 
+    fn field_paths(&mut self, list: &str, paths: &[String]) {
+        self.each(list, paths, |mut at, path| _ = at.parse(path, FieldPath::parse));
+    }
+
+    fn conditions(&mut self, values: &BTreeMap<String, String>) {
+        values.keys().for_each(|path| _ = self.parse(path, FieldPath::parse));
+    }
+
     fn plural(&mut self, name: &str) {
         self.expect(name, is_dns_label(name), "give the plural name in lower case, such as deployments");
     }
@@ -117,16 +133,31 @@ fn connection(mut at: At<'_>, connection: &Connection) {
     let own_type = connection.connection_type;
     type_ref(at.member("target"), &connection.target, own_type == MatchRef);
     at.each("labels", &connection.labels, |mut at, label| _ = at.require(!label.is_empty(), ""));
-    at.each("each", &connection.each, |mut at, path| _ = at.parse(path, FieldPath::parse));
+    at.field_paths("each", &connection.each);
     at.member("optionalPath").dotted(&connection.optional_path);
     at.member("defaultKind").kind(&connection.default_kind);
     row_pattern(at.member("rowPattern"), &connection.row_pattern);
-    connection.when_any.keys().for_each(|path| at.member("whenAny").require(!path.is_empty(), "a path").dotted(path));
+    at.member("whenAny").conditions(&connection.when_any);
+    at.member("unless").conditions(&connection.unless);
+    if !connection.target_field.is_empty() {
+        let has_one_kind = connection.target.kind != TypeRef::ANY_KIND;
+        at.member("targetField")
+            .fault(!has_one_kind, Fault::Forbidden, "it needs a target of one kind")
+            .parse(&connection.target_field, FieldPath::parse);
+    }
+    if let Some(needs) = &connection.needs {
+        let mut at = at.member("needs");
+        at.member("part").require(!needs.part.is_empty(), "");
+        at.member("paths").require(!needs.paths.is_empty(), "");
+        at.field_paths("paths", &needs.paths);
+    }
     connection.namespace.iter().for_each(|rule| namespace_rule(at.member("namespace"), rule));
     // A published field is let be on a type that has no use for it, as AppsCode's own server lets it be.
     for (field, is_set, types) in [
         ("defaultKind", !connection.default_kind.is_empty(), &[MatchRef][..]),
         ("rowPattern", !connection.row_pattern.is_empty(), &[MatchRef]),
+        ("targetField", !connection.target_field.is_empty(), &[MatchRef]),
+        ("needs", connection.needs.is_some(), &[MatchSelector, MatchName, MatchRef]),
         ("ordinals", connection.ordinals, &[MatchName]),
         ("each", !connection.each.is_empty(), &[MatchSelector, MatchName, MatchRef]),
     ] {

@@ -28,6 +28,13 @@ pub struct DescriptorSpec {
     /// Templates of other types inside these objects, such as a Deployment's Pod template.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub embeds: Vec<Embedding>,
+    /// What a connection may need of these objects, such as a key or a port.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<Parts>,
+    /// Field paths of free text that may name other objects, such as a container's arguments. An object that has a name
+    /// there is a possible user in an impact. The types that embed this one have them too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<String>,
     /// An impact is rolled up to Workloads, Services and Ingresses. A Shared object does not relate those who use it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
@@ -122,13 +129,25 @@ pub struct Connection {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub default_kind: String,
     /// MatchRef: a regular expression that reads each row in place of CSV, by its groups name, namespace, kind and group.
-    /// A row that does not match is dropped.
+    /// Each match is a row.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub row_pattern: String,
-    /// Dotted paths into the source, each with a value. If there are any, one must have its value for the connection
+    /// Field paths into the source, each with a value. If there are any, one must have its value for the connection
     /// to hold. A missing field has the empty value.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub when_any: BTreeMap<String, String>,
+    /// Field paths, each with a value. The connection does not hold for a source, or a value of `each`, that has one.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unless: BTreeMap<String, String>,
+    /// MatchRef: a field path into the target. Rows give the value there in place of a name, in any namespace.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub target_field: String,
+    /// What the target must have. A reference to a target that lacks it is unresolved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<Needs>,
+    /// It holds for few objects, as a project's convention does, and so is no edge between types.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub incidental: bool,
     /// MatchName: the name is followed by a hyphen and any number.
     #[serde(default, skip_serializing_if = "is_false")]
     pub ordinals: bool,
@@ -138,7 +157,7 @@ pub struct Connection {
     /// What it means to find no target. The default is Broken for MatchRef and OwnedBy, and Normal for the others.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when_absent: Option<Absence>,
-    /// The dotted path of a boolean that makes one reference Optional.
+    /// The dotted path of a boolean that makes one reference Optional. The default is `optional` beside the name.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub optional_path: String,
     /// The connection also holds for the types that embed this one.
@@ -190,6 +209,30 @@ pub enum Absence {
     Normal,
 }
 
+/// One sort of part that objects have.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Parts {
+    /// What one is called, such as key or port.
+    pub name: String,
+    /// Field paths to their names or numbers. A map there stands for its keys.
+    pub paths: Vec<String>,
+    /// A number is there without being declared, as a Pod's port is.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub any_number: bool,
+    /// Field paths, each with a value. An object that has one of them lacks no part.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unless: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Needs {
+    /// The name of one of the target type's `parts`.
+    pub part: String,
+    /// Field paths to the names or numbers of the parts, in the source or in each value of `each`.
+    pub paths: Vec<String>,
+}
+
 /// One of three dotted paths into the source. When nothing is there, the namespace is the source's own.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -232,6 +275,7 @@ pub enum SelectorOperator {
 
 /// Brings in the embedded type's connections that are marked inTemplates.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Embedding {
     pub target: TypeRef,
     /// The dotted path of the template, which has the embedded type's `metadata` and `spec`.
@@ -239,6 +283,10 @@ pub struct Embedding {
     /// The template may be out of use, as an old ReplicaSet's is. Its references are never broken, and carry no impact.
     #[serde(default, skip_serializing_if = "is_false")]
     pub weak: bool,
+    /// Field paths, each with a value. An object that has one of them is meant to make nothing from its template for
+    /// now, so a selector that fits the template is not broken.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub idle_when: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

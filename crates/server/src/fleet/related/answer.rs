@@ -49,9 +49,18 @@ pub(super) struct Reference<'a, Source> {
     target: Identity<'a>,
     fields: &'a [&'a str],
     state: &'static str,
+    /// If the target is there, what it lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    part: Option<Part<'a>>,
     /// Why the source could not be read as its descriptor says.
     #[serde(skip_serializing_if = "Option::is_none")]
     problem: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    sort: &'a str,
+    name: &'a str,
 }
 
 impl<'a, Source> Reference<'a, Source> {
@@ -63,7 +72,8 @@ impl<'a, Source> Reference<'a, Source> {
         };
         let of_type = unresolved.target_type.map(Identity::of_type).unwrap_or_default();
         let target = Identity { namespace: unresolved.namespace, name, selector, ..of_type };
-        Self { source, target, fields: &unresolved.fields, state: STATES[state as usize], problem }
+        let part = unresolved.part.map(|part| Part { sort: part.sort, name: part.name });
+        Self { source, target, fields: &unresolved.fields, state: STATES[state as usize], part, problem }
     }
 }
 

@@ -3,6 +3,7 @@
 //! A search picks the object that a question is about, `graphs` has its cluster's graph, and the caller's scope
 //! is applied as the graph is walked.
 
+mod absent;
 mod answer;
 mod certainty;
 mod graphs;
@@ -15,7 +16,7 @@ mod unresolved;
 
 use std::sync::Arc;
 
-use portolan_graph::{Limits, View};
+use portolan_graph::{Limits, Sought, Unresolved, UnresolvedState, View};
 use portolan_model::{ClusterName, Revision};
 use portolan_query::{Reservation, Tab};
 
@@ -36,6 +37,16 @@ struct Sight<'a> {
     certainty: &'a Certainty,
     /// The view's, and also for what is made of its answers.
     tab: &'a Tab,
+}
+
+impl Sight<'_> {
+    /// An object that is there shows what it lacks, whatever else of its type the copy may be without.
+    fn state(&self, reference: &Unresolved<'_>) -> UnresolvedState {
+        match (&reference.sought, reference.part) {
+            (Sought::Name(_), Some(_)) => reference.state,
+            _ => self.certainty.state(reference),
+        }
+    }
 }
 
 /// Runs `question` off the async threads, as a walk may cover a whole cluster.

@@ -8,9 +8,9 @@ use portolan_scheme::kinds::resource_descriptor::{Dependent, Role};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Sight;
 use super::answer::{Identity, Reference, to_json};
 use super::source::{self, Source};
+use super::{Sight, absent};
 use crate::Api;
 use crate::error::ApiError;
 use crate::reply::{ListMeta, Reply};
@@ -28,7 +28,10 @@ enum Question {
 pub(crate) async fn related_objects(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     let encoding = call.plain_read("related objects")?;
     let question = Question::of(call)?;
-    let source = Source::of(&source::requested(api, call).await?);
+    let source = match question {
+        Question::Impact => absent::requested_or_absent(api, call).await?,
+        _ => Source::of(&source::requested(api, call).await?),
+    };
     source.warn_of_gaps(api, call);
     if let Question::Path(to) = &question
         && call.search.catalog().types(Some(&source.cluster)).iter().all(|each| each.group_resource() != *to)
@@ -85,10 +88,22 @@ struct Document<'a> {
     relation: &'static str,
     cut: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    absent: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<Vec<Identity<'a>>>,
     nodes: Vec<Node<'a>>,
     edges: Vec<Edge<'a>>,
     unresolved: Vec<Reference<'a, usize>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    possible_users: Vec<PossibleUser<'a>>,
+}
+
+#[derive(Serialize)]
+struct PossibleUser<'a> {
+    #[serde(flatten)]
+    object: Identity<'a>,
+    fields: &'a [&'a str],
+    roles: Vec<Identity<'a>>,
 }
 
 #[derive(Serialize)]
@@ -142,11 +157,17 @@ impl<'a> Document<'a> {
         });
         let key = |object: ObjectRef<'a>| (std::ptr::from_ref(object.resource_type), object.namespace, object.name);
         let indexes: HashMap<_, _> = related.nodes.iter().map(|node| key(node.object)).zip(0..).collect();
-        let unresolved = related.unresolved.iter().filter_map(|each| {
-            Some(Reference::new(*indexes.get(&key(each.source))?, each, sight.certainty.state(each)))
-        });
+        let unresolved = related
+            .unresolved
+            .iter()
+            .filter_map(|each| Some(Reference::new(*indexes.get(&key(each.source))?, each, sight.state(each))));
         let path = related.path.as_ref().map(|path| {
             path.steps.iter().map(|step| step.source).chain([path.target]).map(Identity::of_type).collect()
+        });
+        let possible_users = related.possible_users.iter().map(|user| PossibleUser {
+            object: Identity::of(user.object),
+            fields: &user.fields,
+            roles: user.roles.iter().copied().map(Identity::of).collect(),
         });
         Self {
             kind: "RelatedObjects",
@@ -155,10 +176,12 @@ impl<'a> Document<'a> {
             cluster,
             relation,
             cut: related.is_cut,
+            absent: related.is_absent.then(|| absent::state(related.nodes[0].object, sight)),
             path,
             nodes: nodes.collect(),
             edges: edges.collect(),
             unresolved: unresolved.collect(),
+            possible_users: possible_users.collect(),
         }
     }
 }

@@ -52,27 +52,41 @@ pub(super) fn warn_of_gaps(api: &Api, call: &Call, clusters: &NameSet) {
 }
 
 pub(super) async fn find_one(call: &Call, mut options: SearchOptions) -> Result<Found, ApiError> {
+    find_at_most_one(call, &mut options).await?.ok_or_else(|| none_found(&options.query))
+}
+
+pub(super) async fn find_at_most_one(call: &Call, options: &mut SearchOptions) -> Result<Option<Found>, ApiError> {
     options.query.page = Page { limit: NonZeroUsize::new(MOST_NAMED + 1), ..Page::default() };
-    let mut found = collect(call, searching::run(call, &options).await?.1).await?;
+    let mut found = collect(call, searching::run(call, options).await?.1).await?;
     if found.len() > 1 {
-        let describe = |Source { cluster, resource, key }| format!("{resource} {key} in {cluster}");
-        let named: Vec<_> = found.iter().take(MOST_NAMED).map(Source::of).map(describe).collect();
-        let more = if found.len() > MOST_NAMED { " and more" } else { "" };
-        return Err(ApiError::bad_request(format!(
-            "that fits {}{more}; choose one by its name, with --cluster and -n (in a URL, clusters= and namespaces=)",
-            named.join(", ")
-        )));
+        return Err(several_found("that fits", &Vec::from_iter(found.iter().map(Source::of))));
     }
-    found.pop().ok_or_else(|| {
-        match (&options.query.targets[..], options.query.filter.names.only.iter().flatten().next()) {
-            ([only], Some(name)) => ApiError::no_such_object(only.resource.group(), only.resource.resource(), name),
-            _ => ApiError::not_found("the object was not found"),
-        }
-    })
+    Ok(found.pop())
+}
+
+pub(super) fn several_found(lead: &str, sources: &[Source]) -> ApiError {
+    let describe = |Source { cluster, resource, key }: &Source| format!("{resource} {key} in {cluster}");
+    let named: Vec<_> = sources.iter().take(MOST_NAMED).map(describe).collect();
+    let more = if sources.len() > MOST_NAMED { " and more" } else { "" };
+    ApiError::bad_request(format!(
+        "{lead} {}{more}; choose one by its name, with --cluster and -n (in a URL, clusters= and namespaces=)",
+        named.join(", ")
+    ))
+}
+
+pub(super) fn none_found(query: &Query) -> ApiError {
+    match (&query.targets[..], query.filter.names.only.iter().flatten().next()) {
+        ([only], Some(name)) => ApiError::no_such_object(only.resource.group(), only.resource.resource(), name),
+        _ => ApiError::not_found("the object was not found"),
+    }
 }
 
 /// The object that the request's parameters name.
 pub(super) async fn requested(api: &Api, call: &Call) -> Result<Found, ApiError> {
+    find_one(call, requested_search(api, call)?).await
+}
+
+pub(super) fn requested_search(api: &Api, call: &Call) -> Result<SearchOptions, ApiError> {
     let targets = targets::requested(call)?.ok_or_else(|| {
         ApiError::bad_request(
             "name an object, as in resources=apps/deployments&names=web&namespaces=shop&clusters=east",
@@ -82,7 +96,7 @@ pub(super) async fn requested(api: &Api, call: &Call) -> Result<Found, ApiError>
     if options.query.page.limit.is_some() {
         return Err(ApiError::bad_request("limit: the answer about one object has no pages; leave it out"));
     }
-    find_one(call, options).await
+    Ok(options)
 }
 
 /// The objects behind some nodes of a cluster's graph.

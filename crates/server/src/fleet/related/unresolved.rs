@@ -86,7 +86,7 @@ fn gather(
     sight: &Sight<'_>,
 ) -> Result<[Shelf; 3], ApiError> {
     for reference in sight.view.unresolved(|object| sources.contains(object)) {
-        let state = sight.certainty.state(&reference);
+        let state = sight.state(&reference);
         let shelf = &mut shelves[state as usize];
         shelf.count += 1;
         if shelf.kept.len() < shelf.room {
