@@ -86,8 +86,14 @@ fn fill(database: &Database) -> (Dumps, Answers) {
     (dumps, answers)
 }
 
+/// Without line diffs, which are worked out from `old` and `new`, and which the first answers do not have.
 fn items(server: &Portolan, path: &str) -> Value {
-    server.client().get(path).ok().json()["items"].take()
+    let mut items = server.client().get(path).ok().json()["items"].take();
+    let changes = items.as_array_mut().into_iter().flatten();
+    for field in changes.filter_map(|change| change.get_mut("fields")?.as_array_mut()).flatten() {
+        field.as_object_mut().unwrap().remove("diff");
+    }
+    items
 }
 
 fn assert_opens(engine: Option<Engine>, backup: &[u8], answers: &Answers) {
