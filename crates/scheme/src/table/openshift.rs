@@ -1,5 +1,6 @@
 //! Tables for the kinds that OpenShift's own API server serves.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -199,7 +200,7 @@ static IMAGE_STREAMS: Layout = Layout {
         let repositories = [public, object.spec.get("dockerImageRepository"), own].map(Json::str_or_empty);
         let updated = |tag: Json<'_>| timestamp(tag.get("items").elements().next()?.get("created"));
         let mut tags: Vec<_> = tags.elements().map(|tag| (updated(tag), tag.get("tag").str_or_empty())).collect();
-        tags.sort_by(|left, right| right.0.cmp(&left.0));
+        tags.sort_by_key(|(updated, _)| Reverse(*updated));
         row.field(object.name).text(repositories.iter().find(|each| !each.is_empty()).map_or("", |each| each));
         row.text(&abridged(tags.iter().map(|(_, name)| name), tags.len(), 5, ","));
         ago(row, tags.first().and_then(|(updated, _)| *updated));

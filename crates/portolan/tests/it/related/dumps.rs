@@ -61,3 +61,15 @@ fn check_detached(flags: &[&str]) {
     assert_eq!(state(&server, "east"), "Detached");
     check(&server);
 }
+
+#[test]
+fn a_lone_object_proves_that_it_lacks_a_key() {
+    let (folder, mut pod, mut secret) = (Folder::create(), pod_using("web", "web", "unlisted"), secret("key"));
+    let variable = json!({"name": "A", "valueFrom": {"secretKeyRef": {"name": "key", "key": "password"}}});
+    pod["spec"]["containers"][0]["env"] = json!([variable]);
+    secret["data"] = json!({"user": "eA=="});
+    folder.write("pod.json", pod.to_string());
+    let path = folder.write("secret.json", secret.to_string());
+    let server = Portolan::builder(PROGRAM).args([snapshot_flag("east", path.parent().unwrap())]).start();
+    assert_eq!(unresolved(server.client(), ""), ["Pod/web Secret/key Broken", "Pod/web Secret/unlisted NotSynced"]);
+}

@@ -36,6 +36,8 @@ impl Certainty {
             (Sought::Unreadable(_), _) => true,
             _ if self.is_being_read => false,
             (_, None) => true,
+            // The object that lacks the part is at hand, whatever else is not.
+            (Sought::Name(_), _) if reference.part.is_some() => true,
             (_, Some(target)) => {
                 let resource = target.group_resource();
                 self.dump.as_ref().is_none_or(|dump| dump.whole_lists.contains(&resource, reference.namespace))
