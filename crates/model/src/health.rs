@@ -1,13 +1,13 @@
 //! How each cluster's copy stands. Sync writes it, and the server reads it to warn about its answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use jiff::Timestamp;
 use parking_lot::RwLock;
 
-use crate::{ClusterName, DumpReport, ObjectKey, Partition, ResourceType, Revision};
+use crate::{ClusterName, DumpReport, GroupResource, ObjectKey, Partition, ResourceType, Revision};
 
 /// Who asked for a cluster. Two origins cannot claim one name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -119,6 +119,10 @@ pub struct ClusterStatus {
     /// The latest time at which the copy was known to be current.
     pub current_at: Option<Timestamp>,
     pub types: BTreeMap<Arc<Partition>, TypeStatus>,
+    /// Those that a live cluster serves, and that are not selected.
+    pub omitted_types: BTreeSet<GroupResource>,
+    /// The groups whose API does not say which types it has.
+    pub unavailable_groups: BTreeSet<String>,
     /// Problems that belong to no type, such as an API group whose discovery fails.
     pub problems: Vec<String>,
     /// Empty for a live cluster.
@@ -141,6 +145,8 @@ impl ClusterStatus {
             since,
             current_at: None,
             types,
+            omitted_types: BTreeSet::new(),
+            unavailable_groups: BTreeSet::new(),
             problems,
             dump: Arc::default(),
             errors: 0,

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-use crate::GroupResource;
+use crate::{GroupResource, Json};
 
 /// The serialised form is part of the store's format: add fields with defaults, and rename none.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,19 @@ pub struct ResourceType {
     pub categories: Vec<String>,
     /// A custom resource's `additionalPrinterColumns` in this version.
     pub printer_columns: Vec<PrinterColumn>,
+    /// Whether its CRD converts between versions by a webhook. `None` if no CRD has been seen.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_webhook: Option<bool>,
+    /// The versions in its CRD.
+    #[serde(skip_serializing_if = "is_default")]
+    pub defined_versions: Vec<String>,
+    /// Above zero for an aggregated API that discovery gives before the groups of CRDs, and below for one after them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub group_priority: i8,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Spelled as in a CustomResourceDefinition.
@@ -38,6 +51,17 @@ pub struct PrinterColumn {
 }
 
 impl ResourceType {
+    /// With only what the `spec` of a `v1` or `v1beta1` CRD says about conversion.
+    pub fn converted_as_in(spec: Json<'_>) -> Self {
+        let [conversion, version, versions] = spec.pick(["conversion", "version", "versions"]);
+        let names = versions.elements().map(|each| each.get("name")).chain([version]).map(Json::str_or_empty);
+        Self {
+            has_webhook: Some(!matches!(&*conversion.get("strategy").str_or_empty(), "" | "None")),
+            defined_versions: names.filter(|name| !name.is_empty()).map(String::from).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn api_version(&self) -> String {
         match self.group.as_str() {
             "" => self.version.clone(),

@@ -142,7 +142,7 @@ impl Filter {
     }
 
     /// Whether a stored object matches in the version that it is read in.
-    pub fn matches_as(&self, reading: Reading, stored: &Subject<'_>, owners: &OwnerSet) -> bool {
+    pub fn matches_as(&self, reading: &Reading, stored: &Subject<'_>, owners: &OwnerSet) -> bool {
         match reading {
             Reading::Converted(converter) if self.depends_on_version() => {
                 self.matches(&Subject::new(stored.partition, &stored.converted(converter)), owners)

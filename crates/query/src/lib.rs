@@ -5,6 +5,7 @@
 
 mod budget;
 mod cluster_selector;
+mod conversion;
 mod count;
 mod explanation;
 mod field;
@@ -21,6 +22,7 @@ mod words;
 
 pub use budget::{Allowance, Budget, Held, Refusal, Reservation, SharedBytes, SharedReservation, Tab, Turns, Usage};
 pub use cluster_selector::{ClusterSelector, parse_label_set};
+pub use conversion::Conversion;
 pub use count::{Aggregate, Group, Grouping, Measure, Tally};
 pub use explanation::{Explanation, Statement, Trace};
 pub use field::{Field, Value};
@@ -34,6 +36,7 @@ pub use saved::{parse_field_selector, parse_label_selector, parse_label_selector
 pub use scope::{Grant, Grants, Patterns, Scope, Types};
 pub use search::{
     Answer, Counts, EngineStatistics, Found, OtherVersion, Page, Query, Reading, Search, SearchError, Start, Target,
+    TargetVersion,
 };
 pub use selector::{Condition, FieldRequirement, LabelRequirement, SelectorError};
 pub use subject::Subject;

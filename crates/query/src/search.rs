@@ -10,20 +10,52 @@ use futures_util::stream::BoxStream;
 use portolan_model::{ClusterName, GroupResource, Partition, Revision};
 use portolan_scheme::{Catalog, Converter};
 
-use crate::{Allowance, Filter, Group, Grouping, Order, OwnerSet, Position, Refusal, Reservation, Scope, Trace};
+use crate::{
+    Allowance, Conversion, Filter, Group, Grouping, Order, OwnerSet, Position, Refusal, Reservation, Scope, Trace,
+};
 
 /// One type to search.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
     pub resource: GroupResource,
     /// The version that objects are tested and given in. `None` takes each as it is stored.
-    pub api_version: Option<CompactString>,
+    pub api_version: Option<TargetVersion>,
+}
+
+/// An `apiVersion` that is asked for.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TargetVersion {
+    name: Arc<str>,
+    /// Whether a custom type's objects of other versions are taken too, with only their `apiVersion` changed.
+    pub relabels: bool,
+}
+
+impl<T: Into<Arc<str>>> From<T> for TargetVersion {
+    fn from(name: T) -> Self {
+        Self { name: name.into(), relabels: false }
+    }
+}
+
+impl std::ops::Deref for TargetVersion {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.name
+    }
 }
 
 impl Target {
-    /// For a built-in kind in a version that the scheme knows.
-    pub fn converter(&self) -> Option<Converter> {
-        Converter::new(&self.resource, self.api_version.as_ref()?)
+    /// For a built-in kind in a version that the scheme knows, and for a version that relabels.
+    pub fn converter(&self) -> Option<Conversion> {
+        match self.api_version.as_ref()? {
+            TargetVersion { name, relabels: true } => Some(Conversion::Relabelling(Arc::clone(name))),
+            TargetVersion { name, .. } => Converter::new(&self.resource, name).map(Conversion::Builtin),
+        }
+    }
+
+    /// The version whose second copies are read.
+    pub fn extra_version(&self) -> Option<CompactString> {
+        self.api_version.as_deref().filter(|_| self.converter().is_none()).map(Into::into)
     }
 
     /// How an object stored as `api_version` is read, if this target takes it.
@@ -33,7 +65,7 @@ impl Target {
         if self.resource != partition.resource {
             return None;
         }
-        let is_wanted = self.api_version.as_ref().map(|wanted| wanted == api_version);
+        let is_wanted = self.api_version.as_deref().map(|wanted| wanted == api_version);
         match (is_wanted, &partition.extra_version) {
             (None | Some(true), None) => Some(Reading::AsStored),
             (Some(false), None) => self.converter().filter(|each| each.converts(api_version)).map(Reading::Converted),
@@ -43,14 +75,14 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Reading {
     AsStored,
-    Converted(Converter),
+    Converted(Conversion),
 }
 
 impl Reading {
-    pub fn body(self, stored: String) -> String {
+    pub fn body(&self, stored: String) -> String {
         match self {
             Self::AsStored => stored,
             Self::Converted(converter) => converter.convert(&stored),

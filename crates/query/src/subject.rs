@@ -5,9 +5,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use portolan_model::{Object, Partition};
-use portolan_scheme::Converter;
 
-use crate::{Field, Value};
+use crate::{Conversion, Field, Value};
 
 /// Each of a selector's paths may come to several times the object's size, so not all are remembered.
 const KEPT_BYTES: usize = 64 << 10;
@@ -29,7 +28,7 @@ impl<'a> Subject<'a> {
         Self { partition, object, labels, fields, kept_bytes, conversions }
     }
 
-    pub(crate) fn converted(&self, converter: Converter) -> Arc<Object> {
+    pub(crate) fn converted(&self, converter: &Conversion) -> Arc<Object> {
         let mut conversions = self.conversions.borrow_mut();
         let known = conversions.iter().find(|each| each.api_version == converter.api_version()).cloned();
         known.unwrap_or_else(|| {

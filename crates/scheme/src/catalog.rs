@@ -101,6 +101,71 @@ impl Catalog {
         }
         types
     }
+
+    /// The type in any one of its versions, as [`Self::find`] gives it.
+    pub fn find_any(&self, cluster: Option<&str>, resource: &GroupResource) -> Option<&Arc<ResourceType>> {
+        let mut versions = self.versions(resource)?.keys();
+        versions.find_map(|version| self.find(cluster, resource.group(), version, resource.resource()))
+    }
+
+    pub fn has_several_versions(&self, resource: &GroupResource) -> bool {
+        self.versions(resource).is_some_and(|versions| versions.len() > 1)
+    }
+
+    fn versions(&self, resource: &GroupResource) -> Option<&BTreeMap<String, ByCluster>> {
+        self.types.get(resource.group())?.get(resource.resource())
+    }
+
+    pub fn descriptions(&self, resource: &GroupResource) -> Descriptions<'_> {
+        if let Some((whole, is_visible)) = &self.whole {
+            let mut descriptions = whole.descriptions(resource);
+            descriptions.0.retain(|cluster, _| is_visible(cluster, resource));
+            return descriptions;
+        }
+        let mut by_cluster: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (cluster, each) in self.versions(resource).into_iter().flat_map(BTreeMap::values).flatten() {
+            by_cluster.entry(cluster).or_default().push(&**each);
+        }
+        Descriptions(by_cluster)
+    }
+}
+
+/// One type, as each cluster that has it describes it in each of its versions.
+pub struct Descriptions<'a>(BTreeMap<&'a ClusterName, Vec<&'a ResourceType>>);
+
+impl Descriptions<'_> {
+    fn all(&self) -> impl Iterator<Item = &ResourceType> {
+        self.0.values().flatten().copied()
+    }
+
+    /// The clusters that have no copy in `version`, each with a version that it has.
+    pub fn lacking(&self, version: &str) -> impl Iterator<Item = (&ClusterName, &str)> {
+        let lacking = self.0.iter().filter(move |(_, copies)| copies.iter().all(|each| each.version != version));
+        lacking.filter_map(|(cluster, copies)| Some((*cluster, &*copies.first()?.version)))
+    }
+
+    /// Whether objects of other versions are given in `version` by changing their `apiVersion`.
+    ///
+    /// One CRD with a webhook shows that the versions differ, whatever a cluster with only the older one says.
+    pub fn relabels_to(&self, version: &str) -> bool {
+        let has_own_copies = self.0.values().any(|copies| copies.len() > 1) && self.lacking(version).next().is_none();
+        self.all().any(|each| each.has_webhook == Some(false))
+            && self.all().all(|each| each.has_webhook != Some(true))
+            && !has_own_copies
+    }
+
+    /// Whether one CRD has both versions.
+    pub fn defines_both(&self, pair: [&str; 2]) -> bool {
+        self.all().any(|each| pair.iter().all(|name| each.defined_versions.iter().any(|known| known == name)))
+    }
+
+    /// Whether a list in `version` leaves out a cluster, and one in some other version leaves out none.
+    pub fn has_wider_version_than(&self, version: &str) -> bool {
+        let is_whole = |version: &str| self.lacking(version).next().is_none();
+        !is_whole(version)
+            && !self.relabels_to(version)
+            && self.0.values().take(1).flatten().any(|each| is_whole(&each.version))
+    }
 }
 
 fn described_by<'a>(clusters: &'a ByCluster, cluster: Option<&str>) -> Option<&'a Arc<ResourceType>> {

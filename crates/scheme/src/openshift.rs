@@ -185,6 +185,7 @@ pub fn openshift_type(api_version: &str, kind: &str) -> Option<ResourceType> {
         short_names: owned(known.short_names),
         categories: owned(known.categories),
         printer_columns: columns(known.columns, 0).chain(columns(known.wide_columns, 1)).collect(),
+        ..ResourceType::default()
     })
 }
 

@@ -1,11 +1,12 @@
 //! Discovery documents, plain and aggregated, for any set of resources.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use portolan_model::{ResourceType, compare_versions};
 use portolan_scheme::kinds::resource_descriptor;
-use portolan_scheme::{Scheme, Subresource};
+use portolan_scheme::{Scheme, Subresource, is_builtin_group};
 use serde_json::{Value, json};
 
 use crate::error::ApiError;
@@ -14,11 +15,38 @@ use crate::request::Call;
 use crate::route::Discovery;
 
 const AGGREGATED: &str = "APIGroupDiscoveryList";
+/// By the priorities that kube-apiserver gives its own groups, which all come before any other.
+const KUBERNETES_ORDER: [&str; 22] = [
+    "apiregistration.k8s.io",
+    "apps",
+    "events.k8s.io",
+    "authentication.k8s.io",
+    "authorization.k8s.io",
+    "autoscaling",
+    "batch",
+    "certificates.k8s.io",
+    "networking.k8s.io",
+    "policy",
+    "rbac.authorization.k8s.io",
+    "storage.k8s.io",
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "scheduling.k8s.io",
+    "coordination.k8s.io",
+    "node.k8s.io",
+    "discovery.k8s.io",
+    "resource.k8s.io",
+    "flowcontrol.apiserver.k8s.io",
+    "internal.apiserver.k8s.io",
+    "storagemigration.k8s.io",
+];
 
 pub(crate) struct Served {
     pub(crate) resource_type: Arc<ResourceType>,
     pub(crate) verbs: &'static [&'static str],
     pub(crate) subresources: Vec<Subresource>,
+    /// Another version of the type lists more of the fleet, so clients should not prefer this one.
+    pub(crate) is_partial: bool,
 }
 
 impl Served {
@@ -31,7 +59,12 @@ impl Served {
         let subresources = scheme.kind(&resource_type.group_resource()).map_or(&[][..], |kind| kind.subresources());
         // A view can only be read, and `status` is only there to be written.
         let offered = subresources.iter().filter(|each| each.view.is_some() || verbs.contains(&"update"));
-        Self { resource_type: Arc::clone(resource_type), verbs, subresources: offered.copied().collect() }
+        Self {
+            resource_type: Arc::clone(resource_type),
+            verbs,
+            subresources: offered.copied().collect(),
+            is_partial: false,
+        }
     }
 
     /// The name, the group, version and kind, and the verbs of each.
@@ -104,14 +137,24 @@ fn by_group(resources: &[Served]) -> BTreeMap<&str, Versions<'_>> {
             Err(index) => versions.insert(index, (version, vec![served])),
         }
     }
+    for versions in groups.values_mut() {
+        versions.sort_by_key(|(_, resources)| resources.iter().any(|each| each.is_partial));
+    }
     groups
 }
 
-/// kubectl takes a bare resource name to mean the first group that has it, which must not be a retired one.
+/// kubectl takes a bare resource name to mean the first group that has it.
 fn by_priority<'a>(groups: &'a BTreeMap<&str, Versions<'_>>) -> impl Iterator<Item = (&'a &'a str, &'a Versions<'a>)> {
+    // Their kinds are all in a present group too.
     const RETIRED: [&str; 2] = ["extensions", resource_descriptor::FORMER_GROUP];
-    let retired = RETIRED.into_iter().filter_map(|group| groups.get_key_value(group));
-    groups.iter().filter(|(group, _)| !RETIRED.contains(group)).chain(retired)
+    let mut ordered: Vec<_> = groups.iter().collect();
+    ordered.sort_by_cached_key(|(group, versions)| {
+        let resources = versions.iter().flat_map(|(_, resources)| resources);
+        let priority = resources.map(|each| each.resource_type.group_priority).max();
+        let place = |list: &[&str]| list.iter().position(|each| each == *group);
+        (place(&RETIRED), !is_builtin_group(group), place(&KUBERNETES_ORDER).unwrap_or(usize::MAX), Reverse(priority))
+    });
+    ordered.into_iter()
 }
 
 fn plain_group(group: &str, versions: &Versions<'_>) -> Value {

@@ -81,7 +81,7 @@ fn verdict(query: &Query, partition: &Partition, state: String) -> Verdict {
     let stored = Object::from_stored(state);
     match query.reading(partition, &stored.api_version) {
         Some(reading)
-            if query.filter.matches_as(reading, &Subject::new(partition, &stored), owners_of(&query.filter)) =>
+            if query.filter.matches_as(&reading, &Subject::new(partition, &stored), owners_of(&query.filter)) =>
         {
             Verdict::Matches(match reading {
                 Reading::AsStored => stored,

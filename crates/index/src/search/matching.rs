@@ -101,7 +101,7 @@ impl Searching<'_> {
         let (mut slots, mut others) =
             (narrow(self, table, source.api_version, filter, owners, patience)?, RoaringBitmap::new());
         for (stored, _) in table.by_api_version.iter() {
-            if source.converter.is_some_and(|converter| converter.converts(stored)) {
+            if source.converter.as_ref().is_some_and(|converter| converter.converts(stored)) {
                 others |= narrow(self, table, Some(stored), filter, owners, patience)?;
             }
         }

@@ -21,10 +21,10 @@ use async_trait::async_trait;
 use parking_lot::RwLock;
 use portolan_model::Revision;
 use portolan_query::{
-    Answer, Counts, EngineStatistics, Grouping, OtherVersion, OwnerSet, Query, Refusal, Scope, Search, SearchError,
-    Target,
+    Answer, Conversion, Counts, EngineStatistics, Grouping, OtherVersion, OwnerSet, Query, Refusal, Scope, Search,
+    SearchError, Target,
 };
-use portolan_scheme::{Catalog, Converter};
+use portolan_scheme::Catalog;
 
 use crate::table::Table;
 use crate::{Index, Shared};
@@ -117,13 +117,12 @@ struct Searching<'a> {
 struct Source<'a> {
     table: Arc<RwLock<Table>>,
     api_version: Option<&'a str>,
-    converter: Option<Converter>,
+    converter: Option<Conversion>,
 }
 
 impl<'a> Searching<'a> {
     fn table(&self, target: &Target, extra: bool) -> Option<Arc<RwLock<Table>>> {
-        let extra_version =
-            if extra { Some(target.api_version.clone().filter(|_| target.converter().is_none())?) } else { None };
+        let extra_version = if extra { Some(target.extra_version()?) } else { None };
         self.index.tables.read().get(&(target.resource.clone(), extra_version)).cloned()
     }
 
@@ -144,7 +143,9 @@ impl<'a> Searching<'a> {
     fn left_out(&self) -> BTreeSet<OtherVersion> {
         let mut left_out = BTreeSet::new();
         for target in &self.query.targets {
-            let (Some(wanted), Some(table)) = (&target.api_version, self.table(target, false)) else { continue };
+            let (Some(wanted), Some(table)) = (target.api_version.as_deref(), self.table(target, false)) else {
+                continue;
+            };
             let extra = self.table(target, true);
             let copied: Vec<_> =
                 extra.iter().flat_map(|extra| extra.read().by_cluster.keys().cloned().collect::<Vec<_>>()).collect();
@@ -152,7 +153,7 @@ impl<'a> Searching<'a> {
             let visible = table.visible(self.scope);
             let converts = |stored| target.converter().is_some_and(|converter| converter.converts(stored));
             for (api_version, slots) in
-                table.by_api_version.iter().filter(|(each, _)| *each != *wanted && !converts(each))
+                table.by_api_version.iter().filter(|(each, _)| *each != wanted && !converts(each))
             {
                 let shown = visible.as_ref().map(|visible| slots & &**visible);
                 let slots = shown.as_ref().unwrap_or(slots);

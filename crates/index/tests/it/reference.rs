@@ -106,7 +106,7 @@ impl Reference {
             (Tally::new(grouping, &query.allowance), self.matches(query), self.owners(&query.filter));
         let watched = self.objects().filter(|(partition, stored)| {
             let reading = query.reading(partition, &stored.api_version);
-            reading.is_some_and(|reading| query.filter.matches_as(reading, &Subject::new(partition, stored), &owners))
+            reading.is_some_and(|reading| query.filter.matches_as(&reading, &Subject::new(partition, stored), &owners))
         });
         let keys = matches.iter().map(|(partition, object)| (*partition, &object.key));
         assert!(keys.eq(watched.map(|(partition, stored)| (partition, &stored.key))), "a watch would select others");

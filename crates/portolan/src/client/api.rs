@@ -1,7 +1,5 @@
 //! Finds the server, sends it requests, and passes on its warnings and refusals.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,14 +7,14 @@ use anyhow::{Result, anyhow, ensure};
 use http::header::{ACCEPT, USER_AGENT, WARNING};
 use http::{Method, StatusCode};
 use portolan_model::Json;
-use portolan_server::FLEET_PATH;
+use portolan_server::{FLEET_PATH, UNKNOWN_CLUSTER};
 use portolan_sync::{ConnectionError, ServerConnection};
 use tokio::runtime::Runtime;
 
 use super::answer::Answer;
+use super::warnings;
 use crate::contexts::Endpoint;
 use crate::data_dir::DataDirArgument;
-use crate::terminal::say;
 
 pub(super) const QUERY_PATH: &str = "/apis/query.portolan.dev/v1alpha1";
 /// kube panics when this and the server's own path pass 64 KiB together.
@@ -41,6 +39,9 @@ pub(super) enum Failure {
     Refused { code: u16, message: String },
     #[error("{0}")]
     Network(String),
+    /// The server only warns of it.
+    #[error("{0}")]
+    UnknownCluster(String),
 }
 
 impl Failure {
@@ -67,6 +68,18 @@ impl Failure {
     }
 }
 
+/// What becomes of an answer's warnings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum OnWarning {
+    PassOn,
+    /// A misspelt name would pass for an empty cluster. Other warnings are passed on.
+    FailOnUnknownCluster,
+    /// For a question on the side, whose gaps are not those of the command's answer.
+    Ignore,
+    /// As `Ignore`, but for failing on an unknown cluster.
+    OnlyUnknownCluster,
+}
+
 #[derive(Clone)]
 pub(super) struct Request {
     method: Method,
@@ -74,13 +87,21 @@ pub(super) struct Request {
     parameters: Vec<(&'static str, String)>,
     accept: &'static str,
     patience: Duration,
+    on_warning: OnWarning,
 }
 
 impl Request {
     /// The path is from the server's root.
     pub(super) fn get(path: impl Into<String>) -> Self {
         let (path, parameters) = (path.into(), Vec::new());
-        Self { method: Method::GET, path, parameters, accept: "application/json", patience: PATIENCE }
+        Self {
+            method: Method::GET,
+            path,
+            parameters,
+            accept: "application/json",
+            patience: PATIENCE,
+            on_warning: OnWarning::PassOn,
+        }
     }
 
     pub(super) fn method(self, method: Method) -> Self {
@@ -94,6 +115,10 @@ impl Request {
     /// How long the server may stay silent.
     pub(super) fn patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    pub(super) fn on_warning(self, on_warning: OnWarning) -> Self {
+        Self { on_warning, ..self }
     }
 
     /// An empty value leaves the parameter out.
@@ -126,7 +151,6 @@ pub(super) struct Client {
     root: String,
     context_cluster: Option<String>,
     how_to_start: String,
-    warned: RefCell<HashSet<String>>,
 }
 
 impl ServerArguments {
@@ -179,7 +203,6 @@ impl Client {
             root: root.to_owned(),
             context_cluster: within_fleet.strip_prefix("/clusters/").map(String::from),
             how_to_start,
-            warned: RefCell::default(),
         })
     }
 
@@ -196,21 +219,22 @@ impl Client {
     /// Returns once a successful answer has begun.
     pub(super) fn send(&self, request: &Request) -> Result<Answer<'_>> {
         let (head, body) = self.wait(request.patience, self.connection.send(request.to_http()?))?.into_parts();
-        for header in head.headers.get_all(WARNING) {
-            self.warn(&warning_text(&String::from_utf8_lossy(header.as_bytes())));
+        let headers = head.headers.get_all(WARNING).iter();
+        let texts: Vec<_> = headers.map(|header| warning_text(&String::from_utf8_lossy(header.as_bytes()))).collect();
+        let unknown = texts.iter().find(|text| text.starts_with(UNKNOWN_CLUSTER));
+        if let Some(text) = unknown
+            .filter(|_| matches!(request.on_warning, OnWarning::FailOnUnknownCluster | OnWarning::OnlyUnknownCluster))
+        {
+            return Err(Failure::UnknownCluster(text.clone()).into());
+        }
+        if matches!(request.on_warning, OnWarning::PassOn | OnWarning::FailOnUnknownCluster) {
+            texts.iter().for_each(|text| warnings::pass_on(text));
         }
         let answer = Answer::new(self, body, request.patience);
         if head.status.is_success() {
             return Ok(answer);
         }
         Err(Failure::refusal(head.status.as_u16(), Json::new(&answer.document().unwrap_or_default())).into())
-    }
-
-    /// Says each thing once, however many requests give rise to it.
-    pub(super) fn warn(&self, text: &str) {
-        if self.warned.borrow_mut().insert(text.to_owned()) {
-            say(&format!("warning: {text}"));
-        }
     }
 
     pub(super) fn wait<T>(

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use portolan_model::{Json, Quantity};
 
 use super::api::{QUERY_PATH, ServerArguments};
+use super::existence;
 use super::output::{self, Format, OutputArguments, Table};
 use super::selection::{SelectionArguments, sort_key};
 use crate::terminal::say;
@@ -70,6 +71,7 @@ impl CountArguments {
         let client = self.server.connect()?;
         let selection = self.selection.resolve(&client)?;
         ensure!(selection.fits_one_request(), "every kind needs the same names; count one kind at a time");
+        existence::ensure_none(&existence::unmatched(&client, &selection, &selection.kinds)?)?;
         let mut request = selection.across(format!("{QUERY_PATH}/counts"), &selection.kinds);
         for (name, fields) in [("by", &self.by), ("sum", &self.sum), ("min", &self.min), ("max", &self.max)] {
             request = request.with(name, fields.join(","));

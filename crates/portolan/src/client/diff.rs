@@ -18,7 +18,7 @@ const EXAMPLES: &str = "  portolan diff deploy/web -n shop --from 2h        one 
   portolan diff deploy,svc,cm --from-cluster prod-eu --to-cluster prod-us
 
 An object is missing if only the first side has it, and extra if only the second does.
-The exit status is 0 if nothing differs, 1 if something does, and 2 after an error.";
+The exit status is 0 if nothing differs, 1 if something does, 2 after an error, and 3 if --strict meets a gap.";
 
 const COLUMNS: [&str; 7] = ["CLUSTER", "NAMESPACE", "OBJECT", "RESULT", "FIELD", "FROM", "TO"];
 
@@ -63,7 +63,7 @@ impl DiffArguments {
                 report(&error);
                 ExitCode::from(2)
             }
-            _ => ExitCode::from(u8::from(differs)),
+            _ => super::unless_incomplete(ExitCode::from(u8::from(differs))),
         }
     }
 

@@ -5,7 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use portolan_model::Json;
 
-use super::api::{Client, Failure, Request};
+use super::api::{Client, Failure, OnWarning, Request};
+use super::warnings;
 use crate::terminal::say;
 
 /// The aggregation layer aborts a request to the fleet after 60 s.
@@ -32,10 +33,14 @@ impl Follower {
         match error.downcast_ref::<Failure>() {
             Some(Failure::Refused { code: 410, .. }) => {
                 say(&format!("warning: the server no longer has the changes since the last one shown, so {if_lost}"));
+                warnings::note_gap();
+                warnings::check()?;
                 self.revision = None;
             }
-            // A type is missing while a server that has restarted loads it.
-            Some(Failure::Network(_) | Failure::Refused { code: 404 | 429 | 500.., .. }) => {
+            // A type or a cluster is missing while a server that has restarted loads it.
+            Some(
+                Failure::Network(_) | Failure::UnknownCluster(_) | Failure::Refused { code: 404 | 429 | 500.., .. },
+            ) => {
                 if self.pause == SHORTEST_PAUSE {
                     say(&format!("warning: the watch was interrupted, and will resume: {error}"));
                 }
@@ -61,8 +66,9 @@ impl Follower {
         mut take: impl FnMut(&str, Json<'_>) -> Result<()>,
     ) -> Result<()> {
         let request = request.clone().patience(PATIENCE).with("watch", true).with("allowWatchBookmarks", true);
-        let request = request.with_optional("resourceVersion", self.revision.as_ref());
+        let request = request.with_optional("resourceVersion", self.revision.as_ref()).on_warning(OnWarning::PassOn);
         let mut answer = client.send(&request.with("timeoutSeconds", WATCH_SECONDS))?;
+        warnings::check()?;
         while let Some(line) = answer.line()? {
             let [event, object] = Json::new(&line).pick(["type", "object"]);
             match &*event.str_or_empty() {

@@ -180,6 +180,6 @@ fn described(group: Json<'_>, version: Json<'_>, resource: Json<'_>) -> Resource
         namespaced: resource.get("scope").str_or_empty() == "Namespaced",
         short_names: resource.get("shortNames").elements().map(text).collect(),
         categories: resource.get("categories").elements().map(text).collect(),
-        printer_columns: Vec::new(),
+        ..ResourceType::default()
     }
 }

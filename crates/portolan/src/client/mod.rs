@@ -12,6 +12,7 @@ mod compare;
 mod completion;
 mod count;
 mod diff;
+mod existence;
 mod following;
 mod kinds;
 mod kubeconfig;
@@ -20,6 +21,7 @@ mod output;
 mod related;
 mod search;
 mod selection;
+mod warnings;
 
 use std::process::ExitCode;
 
@@ -40,9 +42,15 @@ pub(crate) use search::SearchArguments;
 /// A reader such as `head` that leaves early has had all that it wanted.
 pub(crate) fn exit_code(outcome: Result<()>) -> Result<ExitCode> {
     match outcome {
-        Err(error) if !error.is::<output::ClosedPipe>() => Err(error),
-        _ => Ok(ExitCode::SUCCESS),
+        Err(error) if !error.is::<output::ClosedPipe>() && !error.is::<warnings::Incomplete>() => Err(error),
+        _ => Ok(unless_incomplete(ExitCode::SUCCESS)),
     }
+}
+
+fn unless_incomplete(code: ExitCode) -> ExitCode {
+    let Err(incomplete) = warnings::check() else { return code };
+    crate::terminal::report(&incomplete.into());
+    ExitCode::from(warnings::INCOMPLETE_CODE)
 }
 
 pub(crate) fn help(examples: &str) -> String {

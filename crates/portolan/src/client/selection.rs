@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-use super::api::{Client, Request};
+use super::api::{Client, OnWarning, Request};
 use super::kinds::{Kind, Types};
+use super::warnings;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Which objects")]
@@ -52,6 +53,9 @@ pub(super) struct SelectionArguments {
     /// How many controllers lie between the owner and the objects: 1 for a Deployment's Pods [default: 0]
     #[arg(long, value_name = "N")]
     owner_seniority: Option<u32>,
+    /// Exit with 3 if the answer may not be whole, as when a cluster is down or a type is not synced
+    #[arg(long, help_heading = "Output")]
+    strict: bool,
 }
 
 /// [`SelectionArguments`], with its names looked up.
@@ -77,8 +81,9 @@ impl SelectionArguments {
         for (flag, names) in [("--cluster", &self.cluster), ("--namespace", &self.namespace)] {
             ensure!(names.iter().all(|name| !name.is_empty()), "{flag} has an empty name; leave it out to search all");
         }
+        self.strict.then(warnings::be_strict);
         let types = Types::discover(client, time.or(self.at))?;
-        let (kinds, words) = self.kinds_and_words(client, &types)?;
+        let (kinds, words) = self.kinds_and_words(&types)?;
         let clusters = match client.context_cluster() {
             Some(cluster) if self.cluster.is_empty() => cluster.to_owned(),
             _ => self.cluster.join(","),
@@ -89,7 +94,7 @@ impl SelectionArguments {
         Ok(Selection { arguments: self, types, kinds, text, clusters, owner: owner.unwrap_or_default() })
     }
 
-    fn kinds_and_words(&self, client: &Client, types: &Types) -> Result<(Vec<Kind>, Vec<&String>)> {
+    fn kinds_and_words(&self, types: &Types) -> Result<(Vec<Kind>, Vec<&String>)> {
         let Some(first) = self.kinds.as_ref().filter(|first| *first != "*") else {
             return Ok((Vec::new(), self.words.iter().collect()));
         };
@@ -99,10 +104,10 @@ impl SelectionArguments {
         };
         let objects = self.words.iter().take_while(is_object).count();
         let list = self.words.iter().take(objects).fold(first.clone(), |list, word| format!("{list},{word}"));
-        if let Some(kinds) = types.resolve(&list, |problem| client.warn(problem))? {
+        if let Some(kinds) = types.resolve(&list, warnings::warn)? {
             return Ok((kinds, self.words.iter().skip(objects).collect()));
         }
-        types.doubt(first).into_iter().for_each(|doubt| client.warn(&doubt));
+        types.doubt(first).into_iter().for_each(|doubt| warnings::warn(&doubt));
         Ok((Vec::new(), [first].into_iter().chain(&self.words).collect()))
     }
 }
@@ -126,18 +131,14 @@ impl Selection<'_> {
 
     /// For a route whose path names the kind.
     pub(super) fn filter(&self, path: impl Into<String>, kinds: &[Kind]) -> Request {
-        let SelectionArguments { namespace, selector, field_selector, since, before, owner_seniority, .. } =
-            self.arguments;
-        // As with kubectl, a namespace does not hide a named kind that has none.
-        let also_none = !namespace.is_empty() && !kinds.iter().all(Kind::is_namespaced);
+        let SelectionArguments { selector, field_selector, since, before, owner_seniority, .. } = self.arguments;
         let names: Vec<_> = kinds.iter().take(1).flat_map(|kind| &kind.names).map(String::as_str).collect();
         let all_of = |selectors: &[String]| {
             selectors.iter().filter(|each| !each.is_empty()).cloned().collect::<Vec<_>>().join(",")
         };
-        let request = Request::get(path)
-            .with("clusters", &self.clusters)
+        let request = self
+            .located(path, kinds)
             .with("clusterSelector", all_of(&self.arguments.cluster_selector))
-            .with("namespaces", namespace.join(",") + if also_none { "," } else { "" })
             .with("names", names.join(","))
             .with("labelSelector", all_of(selector))
             .with("fieldSelector", all_of(field_selector))
@@ -147,6 +148,15 @@ impl Selection<'_> {
             .with_optional("before", *before)
             .with_optional("ownerSeniority", *owner_seniority);
         self.owner.iter().fold(request, |request, (name, value)| request.with(name, value))
+    }
+
+    /// With only the clusters and namespaces that are named.
+    pub(super) fn located(&self, path: impl Into<String>, kinds: &[Kind]) -> Request {
+        let namespace = &self.arguments.namespace;
+        // As with kubectl, a namespace does not hide a named kind that has none.
+        let also_none = !namespace.is_empty() && !kinds.iter().all(Kind::is_namespaced);
+        let request = Request::get(path).on_warning(OnWarning::FailOnUnknownCluster).with("clusters", &self.clusters);
+        request.with("namespaces", namespace.join(",") + if also_none { "," } else { "" })
     }
 
     pub(super) fn nothing_found(&self) -> &'static str {

@@ -7,6 +7,7 @@ mod chart;
 mod cli;
 mod clients;
 mod clusters;
+mod completeness;
 mod conformance;
 mod connecting;
 mod control;

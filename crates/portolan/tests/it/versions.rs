@@ -90,7 +90,9 @@ fn kubectl_shows_each_object_once(server: &Portolan) {
         }
     }
     for (context, count) in [("fleet", 14), ("old", 9)] {
-        let mut all = quietly(&kubectl.context(context), &["get", "all", template]);
+        // The fleet warns that the dump has no ReplicationControllers.
+        let output = kubectl.context(context).run(&["get", "all", template]);
+        let mut all: Vec<_> = output.lines().collect();
         assert!(all.len() == count && all.iter().all(|line| !line.contains("beta")), "{all:#?}");
         all.sort();
         all.dedup();

@@ -56,7 +56,7 @@ impl Scheme {
     }
 
     /// In order of registration.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
+    pub fn kinds(&self) -> impl Iterator<Item = &Arc<Kind>> {
         self.kinds.iter()
     }
 

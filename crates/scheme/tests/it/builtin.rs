@@ -41,7 +41,7 @@ fn the_table_has_every_listable_kind_as_the_real_server_describes_it() {
                 namespaced: resource["namespaced"] == true,
                 short_names: list(&resource["shortNames"]).map(text).collect(),
                 categories: list(&resource["categories"]).map(text).collect(),
-                printer_columns: Vec::new(),
+                ..ResourceType::default()
             };
             assert_eq!(builtin_type(&api_version, &real.kind).as_ref(), Some(&real));
             preferred.entry((real.group.clone(), real.kind.clone())).or_insert(real);

@@ -45,7 +45,12 @@ pub(crate) fn served() -> [Served; 2] {
             kind: kind.into(),
             ..ResourceType::default()
         };
-        Served { resource_type: Arc::new(resource_type), verbs: &["create"], subresources: Vec::new() }
+        Served {
+            resource_type: Arc::new(resource_type),
+            verbs: &["create"],
+            subresources: Vec::new(),
+            is_partial: false,
+        }
     })
 }
 

@@ -63,6 +63,7 @@ pub(crate) fn resources(scheme: &Scheme) -> Vec<Served> {
         let [group, version, resource, singular, kind] =
             [group, version, resource, &kind.to_lowercase(), kind].map(String::from);
         Served {
+            is_partial: false,
             resource_type: Arc::new(ResourceType {
                 group,
                 version,

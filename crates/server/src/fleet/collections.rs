@@ -45,8 +45,7 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
         let changed = ApiError::expired(format!("the Collection {name} has changed; list again"));
         return Ok(watch::serve(api, call, options, other_types, presenter)?.until(outdated, &changed));
     }
-    searching::check_resource_version(api, call).await?;
-    let (meta, objects) = searching::run(call, &options).await?;
+    let (meta, objects) = searching::list(call, &options).await?;
     if !matches!(presenter.form, Form::Whole | Form::OnlyMetadata) {
         return presenter.list(call, &meta, objects).await;
     }

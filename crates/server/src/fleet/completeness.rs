@@ -11,6 +11,8 @@ use portolan_query::{NameSet, OtherVersion, Scope};
 use crate::Api;
 use crate::request::Call;
 
+/// How the message for an unknown cluster begins. The command line makes an error of such a warning.
+pub const UNKNOWN_CLUSTER: &str = "there is no cluster ";
 /// In one warning.
 const MOST_NAMES: usize = 8;
 
@@ -36,7 +38,7 @@ pub(super) fn unknown_cluster(api: &Api, call: &Call, name: &str) -> Option<Stri
         } else {
             format!("the nearest names are {}", near.join(", "))
         };
-        Some(format!("there is no cluster {name:?}; {hint}"))
+        Some(format!("{UNKNOWN_CLUSTER}{name:?}; {hint}"))
     })
 }
 

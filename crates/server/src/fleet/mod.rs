@@ -8,12 +8,15 @@ mod definitions;
 mod diffs;
 mod events;
 mod explanations;
+mod helm;
 mod objects;
 mod openapi;
 pub(crate) mod related;
 mod searching;
 mod targets;
 mod text_matches;
+mod unsynced;
+mod versions;
 mod visible_clusters;
 pub(crate) mod where_sql;
 
@@ -30,6 +33,7 @@ use crate::route::FleetRequest;
 use crate::{Api, access_review, authorization, health};
 pub(crate) use changes::changes;
 pub(crate) use collections::collection;
+pub use completeness::UNKNOWN_CLUSTER;
 pub(crate) use counts::counts;
 pub use definitions::Collections;
 pub(crate) use definitions::Definition;
@@ -73,7 +77,10 @@ pub(crate) async fn serve(
                 call.warnings.add(authorization::sees_nothing(&call.caller.user));
             }
             let catalog = call.search.catalog();
-            let served = |each: &Arc<_>| Served::registered(Scheme::standard(), each, &["get", "list", "watch"]);
+            let served = |each: &Arc<_>| Served {
+                is_partial: cluster.is_none() && versions::is_partial(&catalog, each),
+                ..Served::registered(Scheme::standard(), each, &["get", "list", "watch"])
+            };
             let resources = catalog.types(cluster).into_iter().map(served).chain(access_review::served());
             discovery::serve(call, &resources.collect::<Vec<_>>(), level)
         }

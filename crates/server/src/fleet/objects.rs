@@ -7,7 +7,7 @@ use portolan_model::{GroupResource, ResourceType};
 use portolan_query::{Found, NameSet, Page, PathScope, SearchOptions, Target};
 use portolan_scheme::{Converter, Scheme, View};
 
-use super::{completeness, searching};
+use super::{completeness, helm, searching};
 use crate::error::ApiError;
 use crate::reply::{Layout, Presenter, Reply};
 use crate::request::Call;
@@ -40,10 +40,11 @@ pub(super) async fn serve(
         return watch::serve(api, call, options, None, presenter);
     }
     let Some(name) = path.name else {
-        searching::check_resource_version(api, call).await?;
-        let (meta, objects) = searching::run(call, &options).await?;
+        helm::check(call, &options).await?;
+        let (meta, objects) = searching::list(call, &options).await?;
         return presenter.list(call, &meta, objects).await;
     };
+    helm::check(call, &options).await?;
     let mut found = find_one(call, options, path, name).await?;
     if let Some((converter, view)) = view {
         found.body = converter.view(&found.body, &view);
@@ -52,7 +53,8 @@ pub(super) async fn serve(
 }
 
 fn find_view(target: &Target, subresource: &str) -> Option<(Converter, View)> {
-    Some((target.converter()?, Scheme::standard().builtin(&target.resource)?.subresource(subresource)?.view?))
+    let converter = Converter::new(&target.resource, target.api_version.as_deref()?)?;
+    Some((converter, Scheme::standard().builtin(&target.resource)?.subresource(subresource)?.view?))
 }
 
 fn find_type(

@@ -9,7 +9,7 @@ use portolan_query::{Filter, Found, PathScope, SearchError, SearchOptions, Targe
 use portolan_scheme::Scheme;
 use portolan_store::StoreError;
 
-use super::{completeness, events, where_sql};
+use super::{completeness, events, unsynced, versions, where_sql};
 use crate::Api;
 use crate::error::ApiError;
 use crate::reply::ListMeta;
@@ -52,6 +52,8 @@ pub(super) fn narrowed_options(
     }
     let resources: Vec<_> = options.query.targets.iter().map(|target| &target.resource).collect();
     completeness::warn_of_gaps(api, call, &options.query.filter.clusters, &resources);
+    unsynced::warn(api, call, &options.query);
+    versions::allow_relabelling(call, &mut options.query);
     options.query.targets.iter().filter_map(retirement).for_each(|warning| call.warnings.add(warning.to_owned()));
     Ok(options)
 }
@@ -80,20 +82,34 @@ pub(super) async fn run(call: &Call, options: &SearchOptions) -> Result<(ListMet
     Ok((ListMeta { revision: Some(revision), continue_token, remaining: answer.remaining }, objects))
 }
 
-/// A list of the present is never older than a revision that this store issued.
-pub(super) async fn check_resource_version(api: &Api, call: &Call) -> Result<(), ApiError> {
+/// As [`run`], for a route that takes `resourceVersion`.
+pub(super) async fn list(call: &Call, options: &SearchOptions) -> Result<(ListMeta, Objects), ApiError> {
+    check_resource_version(call)?;
+    let answer = run(call, options).await?;
+    // The answer may show a change that came while it was sought.
+    check_resource_version(call)?;
+    Ok(answer)
+}
+
+/// A list of the present is never older than a revision that this store issued, and is exactly only the latest.
+fn check_resource_version(call: &Call) -> Result<(), ApiError> {
     let current = call.search.revision();
     let wanted = call.number("resourceVersion")?.filter(|number| *number > 0).map(Revision);
-    match (call.parameters.get("resourceVersionMatch"), wanted) {
-        (None | Some("NotOlderThan"), Some(wanted)) if wanted > current => Err(StoreError::RevisionGone(wanted).into()),
-        (Some("Exact"), Some(wanted)) if wanted != current => Err(StoreError::RevisionGone(wanted).into()),
-        (None, Some(wanted)) if wanted < current && call.implies_exact_version() => {
-            // The log refuses a revision that is pruned, or was never issued.
-            Ok(api.store.changes(wanted).await.map(drop)?)
-        }
-        (None | Some("NotOlderThan"), _) | (Some("Exact"), Some(_)) => Ok(()),
+    let is_exact = match (call.parameters.get("resourceVersionMatch"), wanted) {
+        (None, _) => call.implies_exact_version(),
+        (Some("NotOlderThan"), _) => false,
+        (Some("Exact"), Some(_)) => true,
         (Some(_), _) => {
-            Err(ApiError::bad_request("resourceVersionMatch: it must be NotOlderThan, or Exact with a resourceVersion"))
+            return Err(ApiError::bad_request(
+                "resourceVersionMatch: it must be NotOlderThan, or Exact with a resourceVersion",
+            ));
         }
+    };
+    match wanted {
+        Some(wanted) if wanted > current => Err(StoreError::RevisionGone(wanted).into()),
+        Some(wanted) if wanted < current && is_exact => Err(ApiError::expired(format!(
+            "too old resource version: {wanted} ({current}); list again without it, or give a time in at for the past"
+        ))),
+        _ => Ok(()),
     }
 }

@@ -112,7 +112,7 @@ impl Selection {
             side.as_ref().is_some_and(|subject| {
                 let reading = self.reading(subject.partition, &subject.object.api_version);
                 self.scope.allows(subject.partition, &subject.object.key)
-                    && reading.is_some_and(|reading| self.query.filter.matches_as(reading, subject, owners))
+                    && reading.is_some_and(|reading| self.query.filter.matches_as(&reading, subject, owners))
             })
         };
         match (matches(&sides.before, &owners.ever), matches(&sides.after, &owners.current)) {

@@ -205,7 +205,7 @@ impl Session {
         if object.body().len() < SHARED_FROM_BYTES {
             return Ok(self.events.small(event_type, Found { partition, revision, body: body() })?);
         }
-        let api_version = match reading {
+        let api_version = match &reading {
             Reading::AsStored => object.api_version.to_string(),
             Reading::Converted(converter) => converter.api_version().to_owned(),
         };

@@ -15,7 +15,7 @@ use crate::sql::partitions::object_key_from;
 /// One type's objects, or the second copies of them.
 pub(super) struct Source<'a> {
     pub(super) target: &'a Target,
-    extra_version: Option<&'a CompactString>,
+    extra_version: Option<CompactString>,
     /// The stored versions that can be neither given nor converted.
     unreadable: Vec<String>,
     /// Picks the rows that are read in another version, if there are any.
@@ -25,7 +25,7 @@ pub(super) struct Source<'a> {
 
 impl Source<'_> {
     pub(super) fn partition(&self, cluster: &str) -> crate::Result<Partition> {
-        let (resource, extra_version) = (self.target.resource.clone(), self.extra_version.cloned());
+        let (resource, extra_version) = (self.target.resource.clone(), self.extra_version.clone());
         Ok(Partition { cluster: ClusterName::new(cluster).map_err(damaged)?, resource, extra_version })
     }
 
@@ -45,9 +45,8 @@ impl<'a> Searching<'a, '_> {
     pub(super) fn sources(&self, owners: &OwnerSet) -> Outcome<Vec<Source<'a>>> {
         let (query, mut sources) = (self.query, Vec::new());
         for target in &query.targets {
-            let copies = target.api_version.as_ref().filter(|_| target.converter().is_none());
-            for extra_version in [None].into_iter().chain(copies.map(Some)) {
-                if self.engine.has_type(&target.resource, extra_version) {
+            for extra_version in [None].into_iter().chain(target.extra_version().map(Some)) {
+                if self.engine.has_type(&target.resource, extra_version.as_ref()) {
                     sources.push(self.source(target, extra_version, owners)?);
                 }
             }
@@ -58,7 +57,7 @@ impl<'a> Searching<'a, '_> {
     fn source(
         &self,
         target: &'a Target,
-        extra_version: Option<&'a CompactString>,
+        extra_version: Option<CompactString>,
         owners: &OwnerSet,
     ) -> Outcome<Source<'a>> {
         let mut others = if target.api_version.is_some() && extra_version.is_none() {
@@ -73,7 +72,7 @@ impl<'a> Searching<'a, '_> {
             (!versions.is_empty()).then(|| Sql::raw(dialect::api_version(self.dialect)).among(versions))
         };
         let (converted, mut narrowing) = (stored_as(&convertible), Narrowing::new(self.dialect));
-        narrowing.conditions.push(of_type(target, extra_version));
+        narrowing.conditions.push(of_type(target, extra_version.as_ref()));
         narrowing.conditions.extend(stored_as(&unreadable).map(Sql::negated));
         let unchanged = self.query.unchanged_since.map(|revision| Sql::number(revision.0.cast_signed()));
         narrowing.conditions.extend(unchanged.map(|revision| Sql::of("revision <= {}", [revision])));
@@ -120,8 +119,8 @@ impl<'a> Searching<'a, '_> {
             let (target, mut narrowing) = (source.target, Narrowing::new(self.dialect));
             narrowing.scope(self.scope, &target.resource, clusters);
             narrowing.conditions.push(of_type(target, None));
-            if target.converter().is_none() {
-                let copies = of_type(target, target.api_version.as_ref());
+            if let Some(version) = target.extra_version() {
+                let copies = of_type(target, Some(&version));
                 narrowing.conditions.push(Sql::of("cluster NOT IN (SELECT cluster FROM resources WHERE {})", [copies]));
             }
             let column = dialect::api_version(self.dialect);

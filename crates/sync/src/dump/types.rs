@@ -83,7 +83,7 @@ impl Definition {
             namespaced: scope.str_or_empty() != "Cluster",
             short_names: short_names.elements().map(text).collect(),
             categories: categories.elements().map(text).collect(),
-            ..ResourceType::default()
+            ..ResourceType::converted_as_in(spec)
         };
         let valid = names.group.split('.').chain([&*names.resource, &*names.kind]).all(is_label);
         valid.then_some(Self { names, versions })
@@ -148,7 +148,7 @@ impl Catalog {
             return Some((Authority::Defined, defined));
         }
         if let Some(known) = openshift {
-            return Some((Authority::OpenShift, known));
+            return Some((Authority::OpenShift, ResourceType { group_priority: guess_priority(group), ..known }));
         }
         let singular = name.kind.to_ascii_lowercase();
         if builtin_types().any(|known| known.singular == singular && (group.is_empty() || group == known.group)) {
@@ -161,8 +161,28 @@ impl Catalog {
             singular,
             kind: name.kind.clone(),
             namespaced: self.seen_in_a_namespace.iter().any(|seen| seen.group_and_kind() == group_and_kind),
+            group_priority: guess_priority(group),
             ..ResourceType::default()
         };
         Some((Authority::Guessed, guess))
     }
+}
+
+/// A dump has no discovery. These aggregated APIs share names, such as `projects`, with CRDs of their own makers.
+fn guess_priority(group: &str) -> i8 {
+    const OPENSHIFT: [&str; 11] = [
+        "apps",
+        "authorization",
+        "build",
+        "image",
+        "oauth",
+        "project",
+        "quota",
+        "route",
+        "security",
+        "template",
+        "user",
+    ];
+    let is_openshift = group.strip_suffix(".openshift.io").is_some_and(|name| OPENSHIFT.contains(&name));
+    i8::from(is_openshift || group == "projectcalico.org")
 }

@@ -2,12 +2,13 @@
 //!
 //! Releases that run side by side read each other's: add fields with defaults, and rename none.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use portolan_model::{
-    ClusterName, ClusterState, ClusterStatus, DumpReport, ObjectKey, Partition, ResourceType, TypeState, TypeStatus,
-    Validation,
+    ClusterName, ClusterState, ClusterStatus, DumpReport, GroupResource, ObjectKey, Partition, ResourceType, TypeState,
+    TypeStatus, Validation,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,11 @@ pub(super) struct Health {
     endpoint: String,
     server_version: Option<String>,
     types: Vec<TypeHealth>,
+    /// Group and resource.
+    #[serde(default)]
+    omitted_types: Vec<[String; 2]>,
+    #[serde(default)]
+    unavailable_groups: BTreeSet<String>,
     problems: Vec<String>,
     #[serde(default)]
     dump: Arc<DumpReport>,
@@ -87,6 +93,10 @@ impl Health {
             endpoint: status.endpoint.clone(),
             server_version: status.server_version.clone(),
             types: types.collect(),
+            omitted_types: Vec::from_iter(
+                status.omitted_types.iter().map(|each| [each.group(), each.resource()].map(String::from)),
+            ),
+            unavailable_groups: status.unavailable_groups.clone(),
             problems: status.problems.clone(),
             dump: Arc::clone(&status.dump),
             errors: status.errors,
@@ -110,6 +120,8 @@ impl Health {
         status.validation.clone_from(&self.validation);
         status.endpoint.clone_from(&self.endpoint);
         status.server_version.clone_from(&self.server_version);
+        status.omitted_types = self.omitted_types.iter().map(|[group, name]| GroupResource::new(group, name)).collect();
+        status.unavailable_groups.clone_from(&self.unavailable_groups);
         status.problems.clone_from(&self.problems);
         status.dump.clone_from(&self.dump);
     }

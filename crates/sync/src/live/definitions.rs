@@ -1,8 +1,8 @@
-//! Watches CRDs and APIServices, whether or not they are copied: they prompt discovery, and CRDs hold printer columns.
+//! Watches CRDs and APIServices, whether or not they are copied: they prompt discovery, and CRDs hold what it leaves out.
 //!
 //! Neither type is ever listed for this: a watch from version 0 replays the CRDs that exist.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::mem::take;
 use std::sync::Arc;
@@ -25,9 +25,15 @@ const END_OF_REPLAY: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Definitions {
-    /// By the CRD's name, and then by version.
-    columns: Mutex<HashMap<String, HashMap<String, Vec<PrinterColumn>>>>,
+    /// By the CRD's name.
+    defined: Mutex<HashMap<String, Defined>>,
     replay: Mutex<Replay>,
+}
+
+struct Defined {
+    /// By version.
+    columns: HashMap<String, Vec<PrinterColumn>>,
+    conversion: ResourceType,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -45,10 +51,16 @@ pub(super) enum Definition {
 }
 
 impl Definitions {
-    /// `None` when no CRD for it has been seen.
-    pub(super) fn columns(&self, resource_type: &ResourceType) -> Option<Vec<PrinterColumn>> {
-        let name = format!("{}.{}", resource_type.resource, resource_type.group);
-        self.columns.lock().get(&name)?.get(&resource_type.version).cloned()
+    /// A type with only its columns and conversion. `None` when no CRD for it has been seen.
+    pub(super) fn details(&self, resource_type: &ResourceType) -> Option<ResourceType> {
+        let defined = self.defined.lock();
+        let Defined { columns, conversion } =
+            defined.get(&format!("{}.{}", resource_type.resource, resource_type.group))?;
+        Some(ResourceType { printer_columns: columns.get(&resource_type.version)?.clone(), ..conversion.clone() })
+    }
+
+    pub(super) fn groups(&self) -> HashSet<String> {
+        self.defined.lock().keys().filter_map(|name| Some(name.split_once('.')?.1.to_owned())).collect()
     }
 
     pub(super) fn replay(&self) -> Replay {
@@ -67,12 +79,12 @@ impl Definitions {
             let [name, columns] = version.pick(["name", "additionalPrinterColumns"]);
             (name.str_or_empty().into_owned(), serde_json::from_str(columns.raw()).unwrap_or_default())
         });
-        let versions = versions.collect();
-        self.columns.lock().insert(metadata.get("name").str_or_empty().into_owned(), versions);
+        let defined = Defined { columns: versions.collect(), conversion: ResourceType::converted_as_in(spec) };
+        self.defined.lock().insert(metadata.get("name").str_or_empty().into_owned(), defined);
     }
 
     fn remove(&self, definition: Json<'_>) {
-        self.columns.lock().remove(&*definition.get("metadata").get("name").str_or_empty());
+        self.defined.lock().remove(&*definition.get("metadata").get("name").str_or_empty());
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A type leaves the answer only when the cluster clearly says that it is gone, because its objects go with it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
@@ -17,8 +17,9 @@ const AGGREGATED_OR_PLAIN: &str = "application/json;g=apidiscovery.k8s.io;v=v2;a
 
 #[derive(Default)]
 pub(super) struct Discovery {
-    /// Within a group, the preferred version comes first.
+    /// In the cluster's order of groups. Within a group, the preferred version comes first.
     pub(super) served: Vec<ResourceType>,
+    pub(super) unavailable_groups: BTreeSet<String>,
     pub(super) problems: Vec<String>,
 }
 
@@ -63,6 +64,7 @@ impl Discovery {
                     self.served.extend(kept.map(|each| ResourceType::clone(each)));
                     let name = printable(format!("{group}/{version}").trim_start_matches('/'));
                     self.problems.push(format!("the API {name} is unavailable, and what was copied is kept: {reason}"));
+                    self.unavailable_groups.insert(group);
                 }
             }
         }
@@ -212,7 +214,7 @@ impl Resource {
             namespaced: self.namespaced || self.scope == "Namespaced",
             short_names: self.short_names,
             categories: self.categories,
-            printer_columns: Vec::new(),
+            ..ResourceType::default()
         })
     }
 }

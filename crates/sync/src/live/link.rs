@@ -94,7 +94,7 @@ impl Link {
 
     /// A restore touches every type, though not all of them show it. An aggregated server has a history of its own.
     pub(super) fn note_going_back(&self, resource_type: &ResourceType) {
-        if is_builtin_group(&resource_type.group) || self.definitions.columns(resource_type).is_some() {
+        if is_builtin_group(&resource_type.group) || self.definitions.details(resource_type).is_some() {
             self.went_back.notify_one();
         }
     }

@@ -22,6 +22,7 @@ mod metadata;
 mod openapi;
 mod pace;
 mod pages;
+mod priorities;
 mod probe;
 mod recheck;
 mod rights;

@@ -1,10 +1,12 @@
 //! One unbroken spell of contact with a cluster: its health checks, its discovery and its saves.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+use portolan_model::ResourceType;
 use portolan_scheme::is_builtin_group;
 use serde::Deserialize;
 use tokio::task::JoinSet;
@@ -242,6 +244,11 @@ impl<'a> Session<'a> {
         let replay = link.definitions.replay();
         self.has_columns =
             self.supervisor.types.reconcile(link, &selection, &discovery.served).await? || replay != Replay::Running;
+        let mut types: BTreeSet<_> = discovery.served.iter().map(ResourceType::group_resource).collect();
+        self.supervisor.types.known().iter().for_each(|synced| _ = types.remove(&synced.group_resource()));
+        link.context.status.update(&self.supervisor.record.name, |status| {
+            (status.omitted_types, status.unavailable_groups) = (types, discovery.unavailable_groups);
+        });
         discovery.problems.extend(selection.unmatched(&discovery.served));
         let has_custom_types = || self.supervisor.types.known().iter().any(|each| !is_builtin_group(&each.group));
         if let Replay::Failed(reason) = replay

@@ -13,8 +13,10 @@ use tokio::task::JoinHandle;
 use tracing::info;
 
 use super::copy::{TypeCopy, save_bookmarks};
+use super::definitions::Replay;
 use super::follow::Follower;
 use super::link::Link;
+use super::priorities;
 use crate::{SyncContext, TypeSelection};
 
 pub(super) struct Types {
@@ -80,20 +82,32 @@ impl Types {
         served: &[ResourceType],
     ) -> Result<bool, WriterStopped> {
         let (mut wanted, mut all_defined) = (Vec::new(), true);
-        for (resource_type, is_extra) in selection.choose(served) {
-            let partition = Arc::new(Partition {
-                cluster: self.cluster.clone(),
-                resource: resource_type.group_resource(),
-                extra_version: is_extra.then(|| resource_type.api_version().into()),
-            });
+        let priorities = (link.definitions.replay() == Replay::Done).then(|| {
+            let mut groups: Vec<_> =
+                served.iter().map(|each| &*each.group).filter(|each| !is_builtin_group(each)).collect();
+            groups.dedup();
+            priorities::out_of_place(&groups, &link.definitions.groups())
+        });
+        let mut chosen = selection.choose(served);
+        chosen.extend(self.common_versions(link, selection, served, &chosen).into_iter().map(|each| (each, true)));
+        for (resource_type, is_extra) in chosen {
+            let partition = Arc::new(self.partition(resource_type, is_extra));
             let mut resource_type = resource_type.clone();
             if !is_builtin_group(&resource_type.group) {
-                let columns = link.definitions.columns(&resource_type);
-                all_defined &= columns.is_some();
-                let earlier =
-                    self.entries.get(&partition).filter(|entry| entry.declared.version == resource_type.version);
-                resource_type.printer_columns =
-                    columns.or_else(|| Some(earlier?.declared.printer_columns.clone())).unwrap_or_default();
+                let details = link.definitions.details(&resource_type);
+                all_defined &= details.is_some();
+                let earlier = self.entries.get(&partition).map(|entry| &entry.declared);
+                let earlier = earlier.filter(|earlier| earlier.version == resource_type.version);
+                let details =
+                    details.or_else(|| earlier.map(|earlier| ResourceType::clone(earlier))).unwrap_or_default();
+                resource_type.printer_columns = details.printer_columns;
+                (resource_type.has_webhook, resource_type.defined_versions) =
+                    (details.has_webhook, details.defined_versions);
+                resource_type.group_priority = match &priorities {
+                    Some(priorities) => priorities.get(&*resource_type.group).copied(),
+                    None => earlier.map(|earlier| earlier.group_priority),
+                }
+                .unwrap_or_default();
             }
             wanted.push((partition, resource_type));
         }
@@ -126,6 +140,44 @@ impl Types {
             self.start(link, &partition);
         }
         Ok(all_defined)
+    }
+
+    fn partition(&self, resource_type: &ResourceType, is_extra: bool) -> Partition {
+        let extra_version = is_extra.then(|| resource_type.api_version().into());
+        Partition { cluster: self.cluster.clone(), resource: resource_type.group_resource(), extra_version }
+    }
+
+    /// The further versions of chosen custom types that other clusters are stored in, where only this cluster can
+    /// convert to them. With those, one version lists the whole fleet.
+    fn common_versions<'a>(
+        &self,
+        link: &Link,
+        selection: &TypeSelection,
+        served: &'a [ResourceType],
+        chosen: &[(&ResourceType, bool)],
+    ) -> Vec<&'a ResourceType> {
+        let chosen: HashSet<_> = chosen.iter().map(|(each, _)| (&each.group, &each.version, &each.resource)).collect();
+        let is_further = |each: &&ResourceType| {
+            !is_builtin_group(&each.group)
+                && !chosen.contains(&(&each.group, &each.version, &each.resource))
+                && selection.includes(each)
+        };
+        let needs_the_cluster = |each: &&ResourceType| match link.definitions.details(each) {
+            Some(details) => details.has_webhook == Some(true),
+            None => {
+                link.definitions.replay() != Replay::Running || self.entries.contains_key(&self.partition(each, true))
+            }
+        };
+        let is_stored_elsewhere = |each: &&ResourceType| {
+            let mut partition = self.partition(each, false);
+            self.context.status.read(|all| {
+                all.iter().filter(|(name, _)| **name != self.cluster).any(|(name, status)| {
+                    partition.cluster = name.clone();
+                    status.types.get(&partition).is_some_and(|theirs| theirs.resource_type.version == each.version)
+                })
+            })
+        };
+        served.iter().filter(is_further).filter(needs_the_cluster).filter(is_stored_elsewhere).collect()
     }
 
     fn detached(&self) -> Vec<Arc<Partition>> {

@@ -10,10 +10,11 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use portolan_model::Json;
 
-use super::api::{Client, QUERY_PATH, Request, ServerArguments};
+use super::api::{Client, OnWarning, QUERY_PATH, Request, ServerArguments};
 use super::following::{Follower, revision_of};
 use super::output::{self, Format, OutputArguments, Printer, object_printer};
 use super::selection::SelectionArguments;
+use super::{existence, warnings};
 use crate::terminal::say;
 use lines::Lines;
 
@@ -63,7 +64,12 @@ impl ChangesArguments {
         let client = self.server.connect()?;
         let selection = self.selection.resolve(&client)?;
         ensure!(selection.fits_one_request(), "every kind needs the same names; ask for one kind at a time");
-        let request = selection.across(format!("{QUERY_PATH}/changes"), &selection.kinds);
+        existence::ensure_clusters_ever_known(&client, &selection)?;
+        // A watch may be waiting for the object to be created.
+        if !self.watch {
+            existence::ensure_objects_ever_known(&client, &selection)?;
+        }
+        let request = selection.across(format!("{QUERY_PATH}/changes"), &selection.kinds).on_warning(OnWarning::PassOn);
         let request = request.with_optional("withStatus", self.status.then_some(true));
         let default_limit = if request.has("since") { usize::MAX } else { DEFAULT_LIMIT };
         let began = Timestamp::now();
@@ -134,8 +140,10 @@ fn follow(client: &Client, request: &Request, listed: &Listed, printer: &mut dyn
         let outcome = follower.follow(client, request, |event, item| {
             if gap(item).is_none_or(|gap| gaps.insert(gap)) {
                 printer.item(Some(event), item)?;
+                story::is_gap(item).then(warnings::note_gap);
             }
-            printer.flush()
+            printer.flush()?;
+            Ok(warnings::check()?)
         });
         outcome.or_else(|error| follower.recover(error, "some are missing here"))?;
     }

@@ -7,6 +7,7 @@ use portolan_model::json::{JsonKind, push_yaml};
 use portolan_model::{Json, JsonPath};
 
 use super::print;
+use crate::client::warnings;
 use crate::terminal::{printable, printable_json};
 
 const INDENT: &str = "    ";
@@ -19,8 +20,9 @@ pub(crate) enum Syntax {
 }
 
 impl Syntax {
+    /// For a command's whole answer, which gets the warnings.
     pub(crate) fn print(&self, document: Json<'_>) -> Result<()> {
-        print(&self.render(document)?)
+        print(&self.render(Json::new(&warnings::add_to(document.raw())))?)
     }
 
     pub(crate) fn render(&self, document: Json<'_>) -> Result<String> {
@@ -69,14 +71,14 @@ impl<'a> ListWriter<'a> {
     }
 
     pub(super) fn finish(&mut self) -> Result<()> {
+        const REST: &str = r#"{"kind":"List","metadata":{"resourceVersion":""}}"#;
+        let rest = || self.syntax.render(Json::new(&warnings::add_to(REST)));
         match self.syntax {
-            Syntax::Json if !self.is_empty => print(
-                "\n    ],\n    \"kind\": \"List\",\n    \"metadata\": {\n        \"resourceVersion\": \"\"\n    }\n}\n",
-            ),
-            Syntax::Yaml if !self.is_empty => print("kind: List\nmetadata:\n  resourceVersion: \"\"\n"),
+            Syntax::Json if !self.is_empty => print(&rest()?.replacen('{', "\n    ],", 1)),
+            Syntax::Yaml if !self.is_empty => print(&rest()?),
             _ => {
                 self.held.insert_str(0, r#"{"apiVersion":"v1","items":["#);
-                self.held.push_str(r#"],"kind":"List","metadata":{"resourceVersion":""}}"#);
+                self.held.extend(["],", &REST[1..]]);
                 self.syntax.print(Json::new(&self.held))
             }
         }

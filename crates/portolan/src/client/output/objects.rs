@@ -94,12 +94,9 @@ impl Printer for Documents<'_> {
         if matches!(self.syntax, Syntax::Yaml) {
             print("---\n")?;
         }
-        match event.filter(|_| self.with_events) {
-            Some(event) => {
-                self.syntax.print(Json::new(&format!(r#"{{"type":{},"object":{}}}"#, json!(event), object.raw())))
-            }
-            None => self.syntax.print(object),
-        }
+        let event = event.filter(|_| self.with_events);
+        let event = event.map(|event| format!(r#"{{"type":{},"object":{}}}"#, json!(event), object.raw()));
+        print(&self.syntax.render(event.as_deref().map_or(object, Json::new))?)
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -15,6 +15,7 @@ use super::api::{Client, QUERY_PATH, Request, ServerArguments};
 use super::kinds::Kind;
 use super::output::{Format, OutputArguments, Printer, object_printer, print};
 use super::selection::{Selection, SelectionArguments, sort_key};
+use super::{existence, warnings};
 use crate::terminal::say;
 use tables::{LabelArguments, Layout};
 
@@ -183,7 +184,7 @@ impl SearchArguments {
         let name = |each: &ResourceType| format!("{}.{}.{}", each.resource, each.version, each.group);
         let names: Vec<_> = kind.versions.iter().map(name).collect();
         let advice = format!("for the type's own columns, search for {}", names.join(" or "));
-        client.warn(&format!("{} are stored in several versions, and all are shown; {advice}", kind.resource));
+        warnings::advise(&format!("{} are stored in several versions, and all are shown; {advice}", kind.resource));
         Ok(None)
     }
 
@@ -222,12 +223,13 @@ impl SearchArguments {
                 }
                 printer.item(None, item)
             })?;
-            if let ([kind], 0) = (part.kinds, remaining) {
-                missing.extend(unseen.into_iter().map(|name| format!("{} {name:?}", kind.resource)));
+            match (part.kinds, remaining) {
+                ([kind], 0) => missing.extend(unseen.into_iter().map(|name| existence::describe(kind, name))),
+                (kinds, _) => missing.extend(existence::unmatched(client, selection, kinds)?),
             }
         }
         printer.iter_mut().try_for_each(|printer| printer.flush())?;
-        ensure!(missing.is_empty(), "{} not found", missing.join(" and "));
+        existence::ensure_none(&missing)?;
         if remaining > 0 {
             say(&format!("{remaining} more not shown; raise --limit to see them"));
         } else if !any_found && !matches!(self.output.format, Format::Document(_)) {

@@ -8,6 +8,7 @@ mod compare;
 mod count;
 mod diff;
 mod finding_the_server;
+mod gaps;
 mod kubeconfig;
 mod outputs;
 mod plugin;

@@ -92,8 +92,8 @@ fn a_limit_cuts_the_sorted_answer_and_says_so() {
 
 #[test]
 fn the_servers_warnings_and_refusals_go_to_standard_error() {
-    let warned = demo("search pods,svc --cluster sample-ue").says(0, "No resources found");
-    assert_eq!(warned.stderr.matches(r#"warning: there is no cluster "sample-ue""#).count(), 1, "{warned:?}");
+    let warned = demo("search pods,svc --cluster-selector no=such").says(0, "No resources found");
+    assert_eq!(warned.stderr.matches("warning: no cluster matches").count(), 1, "{warned:?}");
     let refused = demo("search pods -o json --field-selector spec.replicas>many").says(1, "at column 15");
     assert_eq!(warned.stdout + &refused.stdout, "");
 }
