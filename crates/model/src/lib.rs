@@ -4,6 +4,7 @@
 
 mod change;
 mod codec;
+mod condition;
 mod dump_report;
 mod field_path;
 mod health;
@@ -14,11 +15,14 @@ mod label_selector;
 mod managers;
 mod names;
 mod object;
+mod pod_resources;
 mod quantity;
 mod resource_type;
+mod time;
 
 pub use change::{Change, Commit, Origin, Revision, Update};
 pub use codec::{Codec, CodecError};
+pub use condition::{Compile, Condition, Matcher, Place};
 pub use dump_report::{DumpReport, WholeLists};
 pub use field_path::{FieldPath, Scanner, SyntaxError};
 pub use health::{ClusterOrigin, ClusterState, ClusterStatus, FleetStatus, TypeState, TypeStatus, Validation};
@@ -31,5 +35,7 @@ pub use names::{
     is_dns_subdomain, is_label_name, split_api_version,
 };
 pub use object::{CLUSTER_ANNOTATION, Object, controller_uid, label_text, labels_of};
+pub use pod_resources::Demand;
 pub use quantity::Quantity;
 pub use resource_type::{PrinterColumn, ResourceType, compare_versions, guess_plural};
+pub use time::{parse_duration, parse_time};

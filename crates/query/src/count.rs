@@ -8,8 +8,11 @@ use portolan_model::{FleetStatus, Quantity};
 
 use crate::field::heap_bytes;
 use crate::options::split_list;
+use crate::pattern::Compiler;
 use crate::selector::check_label_key;
-use crate::{Allowance, Counts, Field, OptionError, Parameters, Refusal, Reservation, SearchError, Value};
+use crate::{
+    Allowance, Counts, Field, OptionError, Parameters, Refusal, Reservation, SearchError, SearchLimits, Tables, Value,
+};
 
 const MAX_FIELDS: usize = 16;
 const MAX_GROUPS: usize = 1_000_000;
@@ -28,6 +31,8 @@ pub struct Measure {
     pub aggregate: Aggregate,
     pub spelling: String,
     pub field: Field,
+    /// For a sum over a `..`: its path within the spec, and within the status. No object may have numbers at both.
+    halves: Option<[Field; 2]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,27 +63,45 @@ impl Aggregate {
 
 impl Grouping {
     /// Reads `by`, `sum`, `min` and `max`, each a list of fields.
-    pub fn parse(parameters: &Parameters) -> Result<Self, OptionError> {
-        let fields = |name: &'static str| -> Result<Vec<(String, Field)>, OptionError> {
+    pub fn parse(parameters: &Parameters, limits: SearchLimits) -> Result<Self, OptionError> {
+        let mut compiler = Compiler::new(limits, &parameters.allowance);
+        let mut fields = |name: &'static str| -> Result<Vec<(String, Field)>, OptionError> {
             let spellings: Vec<_> = parameters.all(name).flat_map(split_list).collect();
             if spellings.len() > MAX_FIELDS {
                 return Err(OptionError::new(name, format!("there may be at most {MAX_FIELDS} fields")));
             }
             let field = |text: &str| {
                 let field = match text.strip_prefix(CLUSTER_LABEL).filter(|_| name == "by") {
-                    Some(key) => check_label_key(key).map(|()| Field::Cluster),
-                    None => Field::parse(text),
+                    Some(key) => {
+                        check_label_key(key).map(|()| Field::Cluster).map_err(|why| OptionError::new(name, why))
+                    }
+                    None => Field::parse(text, name, &mut compiler),
                 };
-                Ok((text.to_owned(), field.map_err(|cause| OptionError::new(name, cause))?))
+                Ok((text.to_owned(), field?))
             };
             spellings.into_iter().map(field).collect()
         };
         let mut grouping = Self { by: fields("by")?, measures: Vec::new() };
         for aggregate in [Aggregate::Sum, Aggregate::Min, Aggregate::Max] {
-            let measure = |(spelling, field)| Measure { aggregate, spelling, field };
+            let measure = |(spelling, field)| {
+                let halves = halves(&field).filter(|_| aggregate == Aggregate::Sum);
+                Measure { aggregate, spelling, field, halves }
+            };
             grouping.measures.extend(fields(aggregate.as_str())?.into_iter().map(measure));
         }
         Ok(grouping)
+    }
+
+    /// As [`Query::resolve`](crate::Query::resolve).
+    pub fn resolve(&mut self, tables: &Tables<'_>) -> Result<(), OptionError> {
+        self.by.iter_mut().try_for_each(|(_, field)| field.resolve("by", tables))?;
+        for Measure { aggregate, spelling, field, .. } in &mut self.measures {
+            field.resolve(aggregate.as_str(), tables)?;
+            if field.is_age() {
+                return Err(OptionError::new(aggregate.as_str(), format!("{spelling} is an age; sort by it instead")));
+            }
+        }
+        Ok(())
     }
 
     /// An engine counts `cluster-label:KEY` by cluster. This joins the groups of clusters with the same value.
@@ -104,8 +127,18 @@ impl Grouping {
 
     /// What [`Tally::add`] needs the values of, in order.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
-        self.by.iter().map(|(_, field)| field).chain(self.measures.iter().map(|measure| &measure.field))
+        let halves = self.measures.iter().flat_map(|measure| measure.halves.iter().flatten());
+        self.by.iter().map(|(_, field)| field).chain(self.measures.iter().map(|measure| &measure.field)).chain(halves)
     }
+}
+
+fn halves(field: &Field) -> Option<[Field; 2]> {
+    let Field::Path(path) = field else { return None };
+    Some([path.confined_to("spec")?, path.confined_to("status")?].map(Field::Path))
+}
+
+fn numbers(values: &[Value]) -> impl Iterator<Item = Quantity> {
+    values.iter().filter_map(Value::text).filter_map(Quantity::parse)
 }
 
 impl Allowance {
@@ -153,6 +186,13 @@ impl<'a> Tally<'a> {
     /// Adds `copies` objects that have these values at [`Grouping::fields`].
     pub fn add(&mut self, values: &[impl AsRef<[Value]>], copies: u64) -> Result<(), SearchError> {
         let (by, measured) = values.split_at(self.grouping.by.len());
+        let (measured, halves) = measured.split_at(self.grouping.measures.len());
+        let mut halved = self.grouping.measures.iter().filter(|measure| measure.halves.is_some()).zip(halves.chunks(2));
+        if let Some((measure, _)) =
+            halved.find(|(_, both)| both.iter().all(|half| numbers(half.as_ref()).next().is_some()))
+        {
+            return Err(SearchError::SpecAndStatus(measure.spelling.clone()));
+        }
         let choices: Vec<_> = by.iter().map(|values| distinct(values.as_ref())).collect();
         let combinations = choices.iter().fold(1, |product: usize, choices| product.saturating_mul(choices.len()));
         if combinations > MAX_GROUPS {
@@ -160,10 +200,9 @@ impl<'a> Tally<'a> {
         }
         self.check_room(&choices, combinations)?;
         let measure = |(Measure { aggregate, .. }, values): (&Measure, &[Value])| {
-            let numbers = values.iter().filter_map(Value::text).filter_map(Quantity::parse);
             let weigh =
                 |number: Quantity| if *aggregate == Aggregate::Sum { number.saturating_mul(copies) } else { number };
-            numbers.fold(None, |result, number| aggregate.join(result, Some(weigh(number))))
+            numbers(values).fold(None, |result, number| aggregate.join(result, Some(weigh(number))))
         };
         let measures: Vec<_> =
             self.grouping.measures.iter().zip(measured.iter().map(AsRef::as_ref)).map(measure).collect();
@@ -245,8 +284,8 @@ mod tests {
 
     #[test]
     fn an_object_counts_once_for_each_distinct_value_and_its_numbers_add_up() {
-        let parameters = Parameters::parse("by=..image&sum=..cpu&min=..cpu&max=..cpu");
-        let grouping = Grouping::parse(&parameters).unwrap();
+        let parameters = Parameters::parse("by=..image&sum=spec..cpu&min=..cpu&max=..cpu");
+        let grouping = Grouping::parse(&parameters, SearchLimits::default()).unwrap();
         let texts = |texts: &[&str]| texts.iter().map(|text| Value::Text((*text).into())).collect::<Vec<_>>();
         let mut tally = Tally::new(&grouping, &Allowance::default());
         for (images, cpus, copies) in

@@ -4,7 +4,13 @@ use std::fmt;
 
 use compact_str::{CompactString, ToCompactString};
 use portolan_model::json::JsonKind;
-use portolan_model::{FieldPath, Json, Object, Partition, split_api_version};
+use portolan_model::{FieldPath, Json, Object, Partition, Scanner, SyntaxError, split_api_version};
+
+use crate::computed::scan_name;
+use crate::options::in_option;
+use crate::pattern::Compiler;
+use crate::selector::check_label_key;
+use crate::{Computed, OptionError, Tables};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Field {
@@ -18,6 +24,7 @@ pub enum Field {
     /// In whole seconds since 1970.
     CreatedAt,
     Path(FieldPath),
+    Computed(Computed),
 }
 
 /// What a search sees of one value.
@@ -62,7 +69,10 @@ impl Field {
         /// `..` and filters read a part of the object once for each level above it.
         const LEVELS: usize = 32;
         match self {
-            Self::Path(path) if path.keys().is_none() => LEVELS,
+            Self::Path(path) if path.keys().is_none() => {
+                LEVELS + path.conditions().map(|each| each.effort(1)).sum::<usize>()
+            }
+            Self::Computed(_) => LEVELS,
             Self::Path(_) => 1,
             _ => 0,
         }
@@ -70,7 +80,26 @@ impl Field {
 
     /// Whether converting an object can change its values here.
     pub fn depends_on_version(&self) -> bool {
-        matches!(self, Self::Version | Self::Path(_))
+        *self == Self::Version || self.reads_body()
+    }
+
+    /// Whether its values come from more than an object's type, key and creation time.
+    pub fn reads_body(&self) -> bool {
+        matches!(self, Self::Path(_) | Self::Computed(_))
+    }
+
+    /// Whether it and its values may serve another request. A regular expression belongs to its own: it holds some
+    /// of that one's budget, and matches nothing once that has stopped.
+    pub fn can_be_kept(&self) -> bool {
+        !matches!(self, Self::Path(path) if path.has_pattern())
+    }
+
+    pub(crate) fn resolve(&mut self, option: &str, tables: &Tables<'_>) -> Result<(), OptionError> {
+        if let Self::Computed(field) = self { field.resolve(option, tables) } else { Ok(()) }
+    }
+
+    pub(crate) fn is_age(&self) -> bool {
+        matches!(self, Self::Computed(field) if field.is_age())
     }
 
     pub fn values(&self, partition: &Partition, object: &Object) -> Vec<Value> {
@@ -91,13 +120,30 @@ impl Field {
                 path.visit(object.json(), &mut |value| values.push(Value::of(value)));
                 return values;
             }
+            Self::Computed(field) => return Vec::from_iter(field.value(partition, object.json()).map(Value::Text)),
         };
         vec![Value::Text(text)]
     }
 
-    /// Reads one of Clusterpedia's column names, `label:KEY`, or a field path, which has a `.` or `[` in it.
-    pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let label_path;
+    /// Reads `label:KEY` or a computed field, if one comes next.
+    pub(crate) fn scan_prefixed(scanner: &mut Scanner<'_>) -> Result<Option<Self>, SyntaxError> {
+        if !scanner.eat("label:") {
+            return Ok(Computed::scan(scanner)?.map(Self::Computed));
+        }
+        let start = *scanner;
+        let key = scan_name(scanner)?;
+        check_label_key(&key).map_err(|problem| start.error(problem))?;
+        Ok(Some(Self::Path(FieldPath::parse(&format!("metadata.labels['{key}']"))?)))
+    }
+
+    /// Reads one of Clusterpedia's column names, a field with a prefix, or a path, which has a `.` or `[` in it.
+    pub(crate) fn parse(text: &str, option: &str, compiler: &mut Compiler<'_>) -> Result<Self, OptionError> {
+        let mut scanner = Scanner::new(text);
+        if let Some(field) = Self::scan_prefixed(&mut scanner).map_err(|error| OptionError::new(option, error))? {
+            let more =
+                || OptionError::new(option, scanner.error("expected `,` (put a name that has spaces in quotes)"));
+            return if scanner.rest().is_empty() { Ok(field) } else { Err(more()) };
+        }
         let path = match text {
             "cluster" => return Ok(Self::Cluster),
             "namespace" => return Ok(Self::Namespace),
@@ -111,20 +157,17 @@ impl Field {
             "resource_version" => "metadata.resourceVersion",
             "uid" => "metadata.uid",
             "owner_uid" => "metadata.ownerReferences[?(@.controller==true)].uid",
-            _ if let Some(key) = text.strip_prefix("label:") => {
-                crate::selector::check_label_key(key)?;
-                label_path = format!("metadata.labels['{key}']");
-                &label_path
-            }
             _ if text.contains(['.', '[']) => text,
             _ => {
-                return Err(format!(
+                let problem = format!(
                     "there is no column {text:?}; use cluster, namespace, name, group, version, resource, kind, uid, \
-                     owner_uid, resource_version, created_at, deleted_at, label:KEY, or a field path such as .{text}"
-                ));
+                     owner_uid, resource_version, created_at, deleted_at, label:KEY, request:NAME, limit:NAME, \
+                     column:NAME for one of kubectl's, or a field path such as .{text}"
+                );
+                return Err(OptionError::new(option, problem));
             }
         };
-        FieldPath::parse(path).map(Self::Path).map_err(|error| error.to_string())
+        compiler.lend(|compile| FieldPath::parse_with(path, compile)).map(Self::Path).map_err(in_option(option))
     }
 }
 
@@ -141,6 +184,7 @@ impl fmt::Display for Field {
             Self::Kind => "kind",
             Self::CreatedAt => "created_at",
             Self::Path(path) => return path.fmt(formatter),
+            Self::Computed(field) => return field.fmt(formatter),
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod budget;
 mod cluster_selector;
+mod computed;
 mod conversion;
 mod count;
 mod explanation;
@@ -22,6 +23,7 @@ mod words;
 
 pub use budget::{Allowance, Budget, Held, Refusal, Reservation, SharedBytes, SharedReservation, Tab, Turns, Usage};
 pub use cluster_selector::{ClusterSelector, parse_label_set};
+pub use computed::{Computed, Tables};
 pub use conversion::Conversion;
 pub use count::{Aggregate, Group, Grouping, Measure, Tally};
 pub use explanation::{Explanation, Statement, Trace};
@@ -29,7 +31,7 @@ pub use field::{Field, Value};
 pub use filter::{Effort, Filter, KeySet, NameSet, Owner, OwnerRoot, OwnerSet};
 pub use options::{
     OptionError, Parameters, PathScope, SearchLimits, SearchOptions, first_page_revision, is_true, parse_moment,
-    parse_time, requested_time, split_list, time_parameter,
+    requested_time, split_list, time_parameter,
 };
 pub use order::{Order, Position, PositionRef, SortKey, SortValue};
 pub use saved::{parse_field_selector, parse_label_selector, parse_label_selector_within};
@@ -38,6 +40,6 @@ pub use search::{
     Answer, Counts, EngineStatistics, Found, OtherVersion, Page, Query, Reading, Search, SearchError, Start, Target,
     TargetVersion,
 };
-pub use selector::{Condition, FieldRequirement, LabelRequirement, SelectorError};
+pub use selector::{FieldRequirement, LabelRequirement, SelectorError};
 pub use subject::Subject;
 pub use words::{WordMatch, Words};

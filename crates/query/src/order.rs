@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use compact_str::CompactString;
+use jiff::Timestamp;
 use portolan_model::{Object, Partition, Quantity};
 
 use crate::field::heap_bytes;
@@ -11,7 +12,7 @@ use crate::{Allowance, Field, Refusal, Reservation, Value};
 /// Sort keys. Cluster, namespace, name, group and resource, by bytes, follow them and break every tie.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Order {
-    keys: Vec<SortKey>,
+    pub(crate) keys: Vec<SortKey>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -38,11 +39,20 @@ impl SortValue {
 }
 
 impl SortKey {
-    /// An object sorts by the first of its `values` at this key's field.
+    /// An object sorts by the least of its `values` at this key's field or, descending, by the greatest.
     pub fn value(&self, values: &[Value]) -> SortValue {
-        let Some(Value::Text(text)) = values.first() else { return SortValue::Missing };
-        let number = matches!(self.field, Field::Path(_) | Field::CreatedAt).then(|| Quantity::parse(text)).flatten();
-        number.map_or_else(|| SortValue::Text(text.clone()), SortValue::Number)
+        let values = values.iter().filter_map(Value::text).map(|text| self.read(text));
+        if self.descending { values.max() } else { values.min() }.unwrap_or(SortValue::Missing)
+    }
+
+    fn read(&self, text: &str) -> SortValue {
+        let number = match &self.field {
+            // The later the time, the less the age.
+            field if field.is_age() => text.parse::<Timestamp>().ok().map(|since| (-since.as_second()).into()),
+            field if field.reads_body() || *field == Field::CreatedAt => Quantity::parse(text),
+            _ => None,
+        };
+        number.map_or_else(|| SortValue::Text(text.into()), SortValue::Number)
     }
 }
 

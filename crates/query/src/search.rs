@@ -11,7 +11,8 @@ use portolan_model::{ClusterName, GroupResource, Partition, Revision};
 use portolan_scheme::{Catalog, Converter};
 
 use crate::{
-    Allowance, Conversion, Filter, Group, Grouping, Order, OwnerSet, Position, Refusal, Reservation, Scope, Trace,
+    Allowance, Conversion, Field, Filter, Group, Grouping, OptionError, Order, OwnerSet, Position, Refusal,
+    Reservation, Scope, Tables, Trace,
 };
 
 /// One type to search.
@@ -107,6 +108,17 @@ pub struct Query {
 }
 
 impl Query {
+    /// Whether it must be [resolved](Query::resolve) before it is asked.
+    pub fn has_computed_fields(&self) -> bool {
+        let selected = self.filter.fields.iter().map(|each| &each.field);
+        selected.chain(self.order.keys().iter().map(|key| &key.field)).any(|field| matches!(field, Field::Computed(_)))
+    }
+
+    pub fn resolve(&mut self, tables: &Tables<'_>) -> Result<(), OptionError> {
+        self.filter.fields.iter_mut().try_for_each(|requirement| requirement.resolve(tables))?;
+        self.order.keys.iter_mut().try_for_each(|key| key.field.resolve("orderby", tables))
+    }
+
     /// How an object stored as `api_version` is read, if a target takes it.
     pub fn reading(&self, partition: &Partition, api_version: &str) -> Option<Reading> {
         self.targets.iter().find_map(|target| target.reading(partition, api_version))
@@ -180,6 +192,11 @@ pub struct Counts {
 pub enum SearchError {
     #[error("the count has more than {0} groups; narrow the search, or group by fewer fields")]
     TooManyGroups(usize),
+    #[error(
+        "sum: {0} reaches numbers in both the spec and the status of an object, and a status repeats its spec. Sum \
+         request:NAME or limit:NAME for what Pods ask for, as in request:cpu, or begin the path with spec or status"
+    )]
+    SpecAndStatus(String),
     #[error("{0}")]
     TooEarly(String),
     #[error("the history that this search was reading is no longer kept; ask about a later time")]

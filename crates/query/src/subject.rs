@@ -49,7 +49,7 @@ impl<'a> Subject<'a> {
         }
         let values = field.values(self.partition, self.object);
         let (passed, bytes) = (test(&values), self.kept_bytes.get() + Value::size_of_all(&values));
-        if bytes <= KEPT_BYTES && fields.len() < KEPT_FIELDS {
+        if field.can_be_kept() && bytes <= KEPT_BYTES && fields.len() < KEPT_FIELDS {
             self.kept_bytes.set(bytes);
             fields.push((field.clone(), values));
         }

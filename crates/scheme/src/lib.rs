@@ -22,4 +22,4 @@ pub use openshift::openshift_type;
 pub use pattern::{Fit, TypePattern, is_event_twin};
 pub use registry::{ConversionError, FieldError, Kind, RegistrationError, Scheme, Subresource, Version, View};
 pub use stored::Converter;
-pub use table::{Column, DescribedColumns, TablePrinter, age};
+pub use table::{Cell, Column, DescribedColumns, TablePrinter, Unit, age};

@@ -3,7 +3,7 @@ import { CLUSTER_ANNOTATION } from "../api/objects";
 import { ANY, QUERY } from "../api/paths";
 import { kubectl, kubectlType } from "../kubectl";
 import { lastKey, parsePath, type Step } from "./field-path";
-import { type Query, quote, searchParams, valuesOf, wordsOf } from "./query";
+import { isComputed, type Query, quote, searchParams, valuesOf, wordsOf } from "./query";
 import { groupedBy, orderBy, type View } from "./view";
 
 function jsonPathStep(step: Step): string {
@@ -18,8 +18,9 @@ function customColumns(fields: string[]): string {
   return [
     column("CLUSTER", `metadata.annotations['${CLUSTER_ANNOTATION}']`),
     // The cluster has its column, and no field holds the group, the version or the resource alone.
+    // Nor can kubectl work out a computed one.
     ...["namespace", "name", ...fields]
-      .filter((field) => !["cluster", "group", "version", "resource"].includes(field))
+      .filter((field) => !["cluster", "group", "version", "resource"].includes(field) && !isComputed(field))
       .map((field) => column(lastKey(field).toUpperCase().replace(/\W/g, "-"), field)),
   ].join();
 }

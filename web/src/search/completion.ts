@@ -51,7 +51,7 @@ export function slotAt(text: string, caret: number): Slot | undefined {
   const operator = /^\s*(?:[=!]?=(?!~)|(?:in|notin)\s*\((?:[^)]*,)?)\s*/.exec(before.slice(keyEnd))?.[0];
   if (!operator || !key || /^\s*=~/.test(before.slice(keyEnd)) || before.endsWith(")")) return undefined;
   const path = forced ? forced === "field" : isPath(key);
-  const field = path ? key.replace(/^(?=[^.[]*$)/, ".") : `label:${key}`;
+  const field = path ? key.replace(/^(?=[^.[:]*$)/, ".") : `label:${key}`;
   return { ...rest(start + keyEnd + operator.length, /[,)\s]/), wants: "value", field };
 }
 

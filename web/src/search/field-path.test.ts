@@ -8,7 +8,7 @@ const POD = {
   spec: {
     containers: [
       { name: "app", image: "web:1", tty: false },
-      { name: "proxy", image: "envoy:2" },
+      { name: "proxy", image: "envoy:2", memory: "1Gi" },
     ],
   },
 };
@@ -26,9 +26,16 @@ test.each([
   ['spec.containers[?(@.name=="proxy")].image', "envoy:2"],
   ["spec.containers[?(@.name != 'proxy')].image", "web:1"],
   ["spec.containers[?(@.tty)].name", "app"],
+  ["spec.containers[?(!@.tty)].name", "proxy"],
+  ['spec.containers[?(@.image=~"(?i)^ENVOY")].name', "proxy"],
+  ["spec.containers[?(@.image !~ envoy)].name", "app"],
+  ["spec.containers[?(@.name in ('a,b', proxy))].name", "proxy"],
+  ["spec.containers[?(@.name notin (proxy))].name", "app"],
+  ["spec.containers[?(@.memory>=1024Mi)].name", "proxy"],
+  ["spec.containers[?(@.memory<1G)].name", undefined],
   ["spec.containers.length", undefined],
   ["spec.constructor", undefined],
-  ["spec.containers[", '{"name":"app","image":"web:1","tty":false}, {"name":"proxy","image":"envoy:2"}'],
+  ["spec.containers[", '{"name":"app","image":"web:1","tty":false}, {"name":"proxy","image":"envoy:2","memory":"1Gi"}'],
 ])("%s is read", (field, expected) => {
   expect(fieldValue(POD, field)).toBe(expected);
 });

@@ -1,13 +1,14 @@
 // Reads a field from an object, for a column. The server has already accepted the field, so no mistake is explained.
 
 import { clusterOf, groupOf, type KubeObject } from "../api/objects";
+import { type Condition, parseCondition } from "./condition";
 import { scan, unquote } from "./query";
 
 export type Step =
   | { is: "member" | "descendant"; key: string }
   | { is: "all" }
   | { is: "index"; index: number }
-  | { is: "filter"; source: string; path: Step[]; operator?: string; value: string };
+  | { is: "filter"; source: string; path: Step[]; holds: Condition };
 
 const ALIASES = new Map([
   ["namespace", "metadata.namespace"],
@@ -46,9 +47,11 @@ export function lastKey(field: string): string {
 function bracket(source: string): Step {
   if (source === "" || source === "*") return { is: "all" };
   if (/^-?\d+$/.test(source)) return { is: "index", index: Number(source) };
-  const [, path, operator, value = ""] = /^\?\s*\(\s*@(.*?)\s*(?:(!=|==?)\s*(.*?)\s*)?\)$/s.exec(source) ?? [];
-  if (path === undefined) return { is: "member", key: unquote(source) };
-  return { is: "filter", source, path: parsePath(path), operator, value: unquote(value) };
+  const [, negation, test] = /^\?\s*\(\s*(!?)\s*@(.*)\)$/s.exec(source) ?? [];
+  if (test === undefined) return { is: "member", key: unquote(source) };
+  const { end } = scan(test, 0, /[\s=!<>]/);
+  const holds = parseCondition(test.slice(end).trim(), negation === "!");
+  return { is: "filter", source, path: parsePath(test.slice(0, end)), holds };
 }
 
 function isNested(value: unknown): value is Record<string, unknown> {
@@ -68,11 +71,7 @@ function follow(value: unknown, step: Step): unknown[] {
     case "index":
       return Array.isArray(value) ? [value.at(step.index)] : [];
     case "filter":
-      return (Array.isArray(value) ? children : []).filter((element) => {
-        const found = valuesAt(element, step.path);
-        if (!step.operator) return found.length > 0;
-        return found.some((each) => String(each) === step.value) === (step.operator !== "!=");
-      });
+      return (Array.isArray(value) ? children : []).filter((element) => step.holds(valuesAt(element, step.path)));
   }
 }
 

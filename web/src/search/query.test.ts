@@ -20,6 +20,7 @@ test.each([
   ["app=web example.com/tier!=db !canary", { labelSelector: "app=web,example.com/tier!=db,!canary" }],
   ["tier in (a, b) app = web", { labelSelector: "tier in (a, b),app = web" }],
   ["logged in twice", { text: "logged in twice" }],
+  ["request:cpu>1 !limit:a.io/gpu", { fieldSelector: "request:cpu>1,!limit:a.io/gpu" }],
   ["label:a.b=c label:team", { labelSelector: "a.b=c,team" }],
   [".type=Warning field:spec.tls !spec.nodeName", { fieldSelector: ".type=Warning,spec.tls,!spec.nodeName" }],
   ["..image=~envoy:v1\\.22 spec.replicas>=3", { fieldSelector: "..image=~envoy:v1\\.22,spec.replicas>=3" }],
@@ -79,6 +80,7 @@ test("a type's name has its group only where another type has that name", () => 
 test.each([
   ["cluster", "east", "pods cluster:east"],
   ["namespace", "", 'pods metadata.namespace=""'],
+  ["column:status", "Error", "pods column:status=Error"],
   ["label:team", null, "pods !team"],
   ["label:a.b", "c", "pods label:a.b=c"],
   ["..image", "a b", 'pods ..image="a b"'],

@@ -76,7 +76,12 @@ export function quote(value: string): string {
 
 /** Whether a requirement's key is a field's path, and not a label such as `app` or `example.com/tier`. */
 export function isPath(key: string): boolean {
-  return /^\.|\[/.test(key) || (key.includes(".") && !key.includes("/"));
+  return isComputed(key) || /^\.|\[/.test(key) || (key.includes(".") && !key.includes("/"));
+}
+
+/** Only the server can work these out. */
+export function isComputed(field: string): boolean {
+  return /^(?:request|limit|column):/.test(field);
 }
 
 /** Takes kubectl's names: `pods`, `Pod`, `po`, `deployments.apps`. */
@@ -207,7 +212,7 @@ export function narrowed(query: Query, field: string, value: string | null): str
   const list = LISTS.find((name) => name === field);
   if (list && value) return withList(query, list, [value]);
   const term = list === "namespace" ? requirement("metadata.namespace", "") : requirement(field, value);
-  if (list === "namespace" || /^label:|^[^:]*[.[]/.test(field)) {
+  if (list === "namespace" || isComputed(field) || /^label:|^[^:]*[.[]/.test(field)) {
     return [...query.terms.map(({ source }) => source), term].join(" ");
   }
 }

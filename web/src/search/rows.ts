@@ -7,7 +7,7 @@ import { clusterOf, type KubeObject, type ListMetadata, type ObjectRef } from ".
 import { ANY, listPath } from "../api/paths";
 import type { ColumnDefinition } from "../components/cell";
 import { fieldValue } from "./field-path";
-import { type Query, searchParams } from "./query";
+import { isComputed, type Query, quote, searchParams } from "./query";
 import { orderBy, type View } from "./view";
 
 export interface Column {
@@ -54,12 +54,13 @@ export async function fetchRows(
 ): Promise<Answer<Rows>> {
   const { query, view, types } = search;
   const { path, params } = listOf(query);
-  const includeObject = view.column.length > 0 ? "Object" : "Metadata";
-  const question = { ...params, ...page, orderby: orderBy(view.sort), includeObject };
+  const computed = view.column.filter(isComputed);
+  const includeObject = view.column.length > computed.length ? "Object" : "Metadata";
+  const question = { ...params, ...page, orderby: orderBy(view.sort), includeObject, columns: computed.join() };
   const { data: table, warnings } = await get<Table>(path, question, { signal, accept: TABLE });
 
   const only = path === ANY ? undefined : query.types[0];
-  const hidden = only ? IDENTITY : [...IDENTITY, ...TYPE];
+  const hidden = [...IDENTITY, ...(only ? [] : TYPE), ...computed];
   const definitions = table.columnDefinitions.map((definition, index) => ({ ...definition, index }));
   const own = definitions.filter(({ name, priority }) => !hidden.includes(name) && (view.wide || priority === 0));
   const identity: (keyof ObjectRef)[] = ["name", ...(only ? [] : ["kind" as const]), "cluster"];
@@ -68,12 +69,14 @@ export async function fetchRows(
   const columns = [
     ...identity.map((field) => ({ heading: field.charAt(0).toUpperCase() + field.slice(1), field })),
     ...view.column.map((field) => ({ heading: field, field })),
-    ...own.map(({ name }) => ({ heading: name, field: name === "Age" ? "created_at" : undefined })),
+    ...own.map(({ name }) => ({
+      heading: name,
+      field: name === "Age" ? "created_at" : `column:${quote(name.toLowerCase())}`,
+    })),
   ];
   const rows = (table.rows ?? []).map(({ cells, object: whole }) => {
-    const [group, version, kind = ""] = TYPE.map((name) =>
-      String(cells[definitions.findIndex((each) => each.name === name)]),
-    );
+    const cell = (name: string) => cells[definitions.findIndex((each) => each.name === name)];
+    const [group, version, kind = ""] = TYPE.map((name) => String(cell(name)));
     const stated = { apiVersion: [group, version].filter(Boolean).join("/"), kind };
     const type = only ?? { ...stated, resource: typeOfKind(types, stated)?.resource ?? "" };
     const object = {
@@ -82,7 +85,10 @@ export async function fetchRows(
       namespace: whole.metadata.namespace,
       name: whole.metadata.name,
     };
-    const added = view.column.map((field) => (field === "resource" ? type.resource : fieldValue(whole, field)));
+    const added = view.column.map((field) => {
+      if (isComputed(field)) return cell(field) ?? undefined;
+      return field === "resource" ? type.resource : fieldValue(whole, field);
+    });
     return {
       object,
       cells: [...identity.map((field) => object[field]), ...added, ...own.map(({ index }) => cells[index])],

@@ -10,7 +10,7 @@ import { useRequest } from "../api/use-request";
 import { asPattern, number } from "../format";
 import { rank, type Slot, type Suggestion } from "./completion";
 import { pathsOf } from "./field-path";
-import { isPath, LISTS, nameOfType, parseQuery, quote, searchParams, withList } from "./query";
+import { isComputed, isPath, LISTS, nameOfType, parseQuery, quote, searchParams, withList } from "./query";
 
 const SAMPLED_TYPES = 8;
 const SAMPLED_OBJECTS = 120;
@@ -66,7 +66,7 @@ function useSettled(text: string): string {
 /** Counts a field's values. The server filters them, as there may be a million. */
 function valuesQuestion(params: ReturnType<typeof searchParams>, field: string, typed: string): Params {
   const question = { ...params, by: field, limit: 200 };
-  if (!typed || field === "cluster") return question;
+  if (!typed || field === "cluster" || isComputed(field)) return question;
   if (field === "name") return { ...question, fuzzyName: typed };
   const path = field === "namespace" ? "metadata.namespace" : field.replace(/^label:(.*)/, "metadata.labels['$1']");
   const holds = `${path}=~${quote(`(?i)${asPattern(typed)}`)}`;

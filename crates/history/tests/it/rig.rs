@@ -131,7 +131,7 @@ pub(crate) async fn page(search: &dyn Search, scope: &Scope, query: &Query) -> R
 }
 
 pub(crate) async fn count(search: &dyn Search, scope: &Scope, query: &Query, grouping: &str) -> (u64, Vec<Group>) {
-    let grouping = Arc::new(Grouping::parse(&Parameters::parse(grouping)).unwrap());
+    let grouping = Arc::new(Grouping::parse(&Parameters::parse(grouping), Default::default()).unwrap());
     let counts = search.count(scope, Arc::new(query.clone()), grouping).await.unwrap();
     (counts.total, counts.groups)
 }

@@ -36,8 +36,7 @@ pub(super) fn list(searching: &Searching<'_>) -> Outcome<Answer> {
         skippable: 0,
         skipped: 0,
     };
-    let paths: Vec<_> =
-        query.order.keys().iter().map(|key| &key.field).filter(|field| matches!(field, Field::Path(_))).collect();
+    let paths: Vec<_> = query.order.keys().iter().map(|key| &key.field).filter(|field| field.reads_body()).collect();
     for source in &sources {
         let rows = searching.matches(source, &owners, &paths, |table, slots, is_all| {
             paging.skippable = if is_all && sources.len() == 1 { offset } else { 0 };

@@ -60,7 +60,7 @@ impl Searching<'_> {
 
         let mut untried: Vec<&Field> = Vec::new();
         for field in fields().filter(|field| slots.len() > FEW_ROWS && !table.columns.has_tried(field)) {
-            if untried.len() < Columns::AT_ONCE && !untried.contains(&field) {
+            if field.can_be_kept() && untried.len() < Columns::AT_ONCE && !untried.contains(&field) {
                 untried.push(field);
             }
         }

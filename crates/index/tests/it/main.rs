@@ -73,7 +73,7 @@ async fn lists_and_counts_equal_the_evaluators() {
             }
 
             let spelling = generator.grouping();
-            let grouping = Arc::new(Grouping::parse(&Parameters::parse(&spelling)).unwrap());
+            let grouping = Arc::new(Grouping::parse(&Parameters::parse(&spelling), Default::default()).unwrap());
             let counts = index.count(scope, Arc::new(query.clone()), grouping.clone()).await.unwrap();
             assert_eq!(
                 (counts.total, counts.groups),

@@ -14,7 +14,9 @@ const RESOURCES: [&str; 3] = ["pods", "nodes", "events"];
 const EVENT_VERSIONS: [&str; 4] = ["v1", "events.k8s.io/v1", "events.k8s.io/v1beta1", "v0"];
 const NAMESPACES: [&str; 3] = ["shop", "shop-2", "data"];
 const VALUES: [&str; 9] = ["3", "03", "12", "1Gi", "500m", "web", "Web", "true", ""];
-pub(crate) const PATHS: [&str; 11] = [
+pub(crate) const PATHS: [&str; 13] = [
+    "spec.parts[?(@.name=~^w)].size",
+    "spec.parts[?(@.size>1)].name",
     ".message",
     ".note",
     "regarding.size",

@@ -7,6 +7,7 @@ mod parse;
 
 use std::fmt;
 
+use crate::Condition;
 use crate::json::{Json, JsonKind};
 pub use parse::{Scanner, SyntaxError};
 
@@ -25,11 +26,10 @@ enum Step {
     Children,
     /// A member with this key, at any depth.
     Descendant(String),
-    /// The elements in which `path` exists or, given a value, has it (or lacks it, when negated).
+    /// The elements whose values at `path` meet the condition.
     Filter {
         path: FieldPath,
-        negated: bool,
-        value: Option<String>,
+        condition: Condition,
     },
 }
 
@@ -49,6 +49,26 @@ impl FieldPath {
         keys.collect()
     }
 
+    /// Whether a filter of it has a regular expression.
+    pub fn has_pattern(&self) -> bool {
+        self.conditions().any(Condition::has_pattern)
+    }
+
+    /// Those of its filters.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Filter { condition, .. } => Some(condition),
+            _ => None,
+        })
+    }
+
+    /// What it reaches under one member of the object, if it has a `..` and could reach others too.
+    pub fn confined_to(&self, key: &str) -> Option<Self> {
+        let ([Step::Children, rest @ ..] | rest @ [Step::Descendant(_), ..]) = &self.steps[..] else { return None };
+        let steps = [&[Step::Member(key.to_owned())], rest].concat();
+        rest.iter().any(|step| matches!(step, Step::Descendant(_))).then_some(Self { steps })
+    }
+
     /// Appends the step into the member `key` to the text of a path.
     pub fn push_member(path: &mut String, key: &str) {
         path.push_str(&Self { steps: vec![Step::Member(key.to_owned())] }.to_string());
@@ -57,7 +77,7 @@ impl FieldPath {
     /// Appends the step into the element whose member `key` is `value` to the text of a path.
     pub fn push_element_with(path: &mut String, key: &str, value: &str) {
         let member = Self { steps: vec![Step::Member(key.to_owned())] };
-        let filter = Step::Filter { path: member, negated: false, value: Some(value.to_owned()) };
+        let filter = Step::Filter { path: member, condition: Condition::one_of(vec![value.to_owned()]) };
         path.push_str(&Self { steps: vec![filter] }.to_string());
     }
 }
@@ -83,13 +103,17 @@ fn walk<'a>(steps: &[Step], at: Json<'a>, found: &mut dyn FnMut(Json<'a>)) {
             let nested = at.children().filter(|child| matches!(child.kind(), JsonKind::Object | JsonKind::Array));
             nested.for_each(|child| walk(steps, child, found));
         }
-        Step::Filter { path, negated, value } => {
+        Step::Filter { path, condition } => {
             for element in at.elements() {
                 let mut passed = false;
                 path.visit(element, &mut |reached| {
-                    passed |= value.as_ref().is_none_or(|value| reached.text() == **value)
+                    passed = passed
+                        || match reached.kind() {
+                            JsonKind::Object | JsonKind::Array => condition.tests_presence(),
+                            _ => condition.passes(&reached.text()),
+                        }
                 });
-                if passed != *negated {
+                if passed != condition.is_negated() {
                     walk(rest, element, found);
                 }
             }
@@ -101,7 +125,7 @@ fn is_plain(key: &str) -> bool {
     !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
 }
 
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
 
@@ -114,9 +138,9 @@ impl fmt::Display for FieldPath {
             Step::Children => formatter.write_str("[*]"),
             Step::Descendant(key) if is_plain(key) => write!(formatter, "..{key}"),
             Step::Descendant(key) => write!(formatter, "..{}", quoted(key)),
-            Step::Filter { path, value: None, .. } => write!(formatter, "[?(@{path})]"),
-            Step::Filter { path, negated, value: Some(value) } => {
-                write!(formatter, "[?(@{path}{}{})]", if *negated { "!=" } else { "==" }, quoted(value))
+            Step::Filter { path, condition } => {
+                let negation = if condition.tests_presence() && condition.is_negated() { "!" } else { "" };
+                write!(formatter, "[?({negation}@{path}{condition})]")
             }
         })
     }

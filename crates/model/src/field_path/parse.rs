@@ -1,6 +1,7 @@
 //! The syntax of field paths, and the scanner that the selector parsers share.
 
 use super::{FieldPath, Step};
+use crate::condition::{Compile, Condition, Place, compile_plainly};
 
 const MAX_STEPS: usize = 64;
 
@@ -85,18 +86,27 @@ fn ends_bare_word(character: char) -> bool {
 
 impl FieldPath {
     pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        Self::parse_with(text, &mut compile_plainly)
+    }
+
+    pub fn parse_with(text: &str, compile: Compile<'_>) -> Result<Self, SyntaxError> {
         let mut scanner = Scanner::new(text);
-        let path = Self::scan(scanner.skip_space())?;
+        let path = Self::scan(scanner.skip_space(), compile)?;
         if scanner.skip_space().rest.is_empty() { Ok(path) } else { Err(scanner.error("expected the end of the path")) }
     }
 
     /// Reads a path, and stops before what follows it.
-    pub fn scan(scanner: &mut Scanner<'_>) -> Result<Self, SyntaxError> {
-        let first = if scanner.rest.starts_with(['.', '[']) { None } else { Some(member(scanner)?) };
-        Self::scan_steps(scanner, first.into_iter().collect(), false)
+    pub fn scan(scanner: &mut Scanner<'_>, compile: Compile<'_>) -> Result<Self, SyntaxError> {
+        let first = if scanner.rest.starts_with(['.', '[']) { None } else { Some(member(scanner, false)?) };
+        Self::scan_steps(scanner, first.into_iter().collect(), false, compile)
     }
 
-    fn scan_steps(scanner: &mut Scanner<'_>, mut steps: Vec<Step>, in_filter: bool) -> Result<Self, SyntaxError> {
+    fn scan_steps(
+        scanner: &mut Scanner<'_>,
+        mut steps: Vec<Step>,
+        in_filter: bool,
+        compile: Compile<'_>,
+    ) -> Result<Self, SyntaxError> {
         loop {
             let start = *scanner;
             let step = if scanner.eat("..") {
@@ -104,11 +114,11 @@ impl FieldPath {
                 if in_filter || steps.iter().any(|step| matches!(step, Step::Descendant(_))) {
                     return Err(start.error("a path may have one `..`, outside its filters"));
                 }
-                Step::Descendant(key(scanner)?)
+                Step::Descendant(key(scanner, in_filter)?)
             } else if scanner.eat(".[") || scanner.eat("[") {
-                bracket(scanner, in_filter)?
+                bracket(scanner, in_filter, compile)?
             } else if scanner.eat(".") {
-                member(scanner)?
+                member(scanner, in_filter)?
             } else {
                 return Ok(Self { steps });
             };
@@ -120,17 +130,19 @@ impl FieldPath {
     }
 }
 
-fn member(scanner: &mut Scanner<'_>) -> Result<Step, SyntaxError> {
-    if scanner.eat("*") { Ok(Step::Children) } else { key(scanner).map(Step::Member) }
+fn member(scanner: &mut Scanner<'_>, in_filter: bool) -> Result<Step, SyntaxError> {
+    if scanner.eat("*") { Ok(Step::Children) } else { key(scanner, in_filter).map(Step::Member) }
 }
 
-fn key(scanner: &mut Scanner<'_>) -> Result<String, SyntaxError> {
+fn key(scanner: &mut Scanner<'_>, in_filter: bool) -> Result<String, SyntaxError> {
     if let Some(key) = scanner.quoted()? {
         return Ok(key);
     }
     let mut key = String::new();
+    // In a filter these are operators of other dialects, which must not pass for a part of a key.
+    let enders = if in_filter { ".\\*'\"~&|+%^" } else { ".\\*'\"~" };
     loop {
-        key.push_str(scanner.take_until(|character| ".\\*'\"~".contains(character) || ends_bare_word(character)));
+        key.push_str(scanner.take_until(|character| enders.contains(character) || ends_bare_word(character)));
         if !scanner.eat("\\.") {
             return if key.is_empty() { Err(scanner.error("expected a field name")) } else { Ok(key) };
         }
@@ -139,7 +151,7 @@ fn key(scanner: &mut Scanner<'_>) -> Result<String, SyntaxError> {
 }
 
 /// Reads what follows `[`.
-fn bracket(scanner: &mut Scanner<'_>, in_filter: bool) -> Result<Step, SyntaxError> {
+fn bracket(scanner: &mut Scanner<'_>, in_filter: bool, compile: Compile<'_>) -> Result<Step, SyntaxError> {
     let start = *scanner.skip_space();
     let step = if let Some(key) = scanner.quoted()? {
         Step::Member(key)
@@ -147,7 +159,7 @@ fn bracket(scanner: &mut Scanner<'_>, in_filter: bool) -> Result<Step, SyntaxErr
         if in_filter {
             return Err(start.error("a filter cannot hold another"));
         }
-        filter(scanner)?
+        filter(scanner, compile)?
     } else {
         match scanner.take_until(ends_bare_word) {
             "" | "*" => Step::Children,
@@ -160,18 +172,12 @@ fn bracket(scanner: &mut Scanner<'_>, in_filter: bool) -> Result<Step, SyntaxErr
     Ok(step)
 }
 
-fn filter(scanner: &mut Scanner<'_>) -> Result<Step, SyntaxError> {
+fn filter(scanner: &mut Scanner<'_>, compile: Compile<'_>) -> Result<Step, SyntaxError> {
     scanner.expect("(")?;
+    let negated = scanner.skip_space().eat("!");
     scanner.expect("@")?;
-    let path = FieldPath::scan_steps(scanner, Vec::new(), true)?;
-    let negated = scanner.skip_space().eat("!=");
-    let value = if negated || scanner.eat("==") || scanner.eat("=") {
-        Some(scanner.skip_space().quoted()?.unwrap_or_else(|| scanner.take_until(ends_bare_word).to_owned()))
-    } else {
-        None
-    };
-    if !scanner.skip_space().eat(")") {
-        return Err(scanner.error(if value.is_some() { "expected `)`" } else { "expected `==`, `!=` or `)`" }));
-    }
-    Ok(Step::Filter { path, negated, value })
+    let path = FieldPath::scan_steps(scanner, Vec::new(), true, compile)?;
+    let condition = Condition::scan(scanner, negated, Place::Filter, compile)?;
+    scanner.expect(")")?;
+    Ok(Step::Filter { path, condition })
 }

@@ -37,6 +37,64 @@ fn filters_pick_elements() {
 }
 
 #[test]
+fn a_filter_takes_every_operator_of_a_selector() {
+    for (test, names) in [
+        (r#"@.image=~"envoy""#, &["mesh"][..]),
+        (r"@.image =~ ^(web|db):\d{1,2}$", &["app"]),
+        ("@.image!~envoy", &["app"]),
+        ("@.name in (mesh, 'a,b')", &["mesh"]),
+        ("@.name notin (mesh,db)", &["app"]),
+        ("@.ports[]>442", &["app"]),
+        ("@.ports[]>443", &[]),
+        ("@.ports[]>=0.443k", &["app"]),
+        ("@.ports[]<80", &[]),
+        ("@.ports[]<=80", &["app"]),
+        ("@.ports[]!=80", &["mesh"]),
+        ("@.ports=~80", &[]),
+        ("!@.ports", &["mesh"]),
+        ("@.name=='@.name'", &[]),
+    ] {
+        check(&format!("spec.containers[?({test})].name"), names);
+    }
+    let path = |test| FieldPath::parse(&format!("a[?(@.b{test})]")).unwrap();
+    let paths = ["", "=1", "!=1", "=~1", "!~1", "<1", "<=1", ">1", ">=1", ">=2", " in (1,2)"].map(path);
+    assert!(paths.iter().all(|one| paths.iter().filter(|other| one == *other).count() == 1));
+    // A store remembers the paths that it redacts by this spelling.
+    assert_eq!(path("!=x").to_string(), ".a[?(@.b!='x')]");
+}
+
+#[test]
+fn a_filter_refuses_what_other_dialects_have() {
+    for (test, says) in [
+        (r#"@.a=="x" && @.b=="y""#, "one test"),
+        ("@.a==x||@.b", "one test"),
+        ("@.a&&@.b", "one test"),
+        ("@.a=x,@.b=y", "one test"),
+        ("@.a=~x&&@.b", "one test"),
+        ("@.a==@.b", "not a path"),
+        ("@.a==$.b", "not a path"),
+        (r#"@.a==~"x""#, "not a path or an operator"),
+        ("@.a===x", "expected `)`"),
+        ("@.a=>1", "expected `)`"),
+        ("@.a<>1", "expected a number"),
+        ("@.a>big", "expected a number"),
+        ("@.a>7d", "expected a number"),
+        ("@.a=~/x/i", "slashes"),
+        ("@.a=~'('", "invalid regular expression (unclosed group)"),
+        ("@.a==null", "null counts as missing"),
+        ("@.a in ['x']", "expected `(`"),
+        ("@.a contains x", "expected one of"),
+        ("@.a~x", "expected one of"),
+        ("@.a+1==2", "expected one of"),
+        ("@.a.length()>1", "expected one of"),
+        ("!@.a==x", "has no operator"),
+    ] {
+        let error = FieldPath::parse(&format!("list[?({test})]")).unwrap_err().to_string();
+        assert!(error.contains(says), "{test}: {error}");
+    }
+}
+
+#[test]
 fn a_step_that_does_not_fit_reaches_nothing() {
     for path in ["spec.gone", "spec.containers.name", "spec.containers[2]", "spec.containers[-3]", "metadata[0]"] {
         check(path, &[]);

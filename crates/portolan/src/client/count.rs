@@ -13,11 +13,14 @@ use crate::terminal::say;
 
 const EXAMPLES: &str = "  portolan count --by kind
   portolan count nodes --by cluster,status.nodeInfo.kubeletVersion
-  portolan count pods --by 'spec.containers[].image' --limit 10
-  portolan count pods --by label:team --sum ..requests.memory --sort-by=-..requests.memory
+  portolan count pods --by spec..image --limit 10
+  portolan count pods --by cluster,column:status
+  portolan count pods --field-selector status.phase=Running --by label:team --sum request:cpu
   portolan count pods OOMKilled --by cluster -o csv
 
-A field is cluster, namespace, name, kind, group, version, resource, label:KEY, or a path.";
+A field is cluster, namespace, name, kind, group, version, resource, label:KEY, or a path.
+request:NAME and limit:NAME are a whole Pod's, as the scheduler reckons them.
+column:NAME is a column of `kubectl get -o wide`.";
 
 const FORMATS: &str = "table, wide, json, yaml, csv and jsonpath=TEMPLATE";
 
@@ -191,7 +194,8 @@ impl Column {
 
     fn is_bytes(&self) -> bool {
         let word = self.last_word().to_lowercase();
-        self.function.is_some()
+        let is_demand = self.field.starts_with("request:") || self.field.starts_with("limit:");
+        (self.function.is_some() || is_demand)
             && ["memory", "storage", "hugepages", "bytes", "sizelimit"].iter().any(|each| word.contains(each))
     }
 }

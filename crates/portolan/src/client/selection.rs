@@ -35,7 +35,7 @@ pub(super) struct SelectionArguments {
     /// By labels: app=web, 'tier in (a,b)', '!canary'
     #[arg(short = 'l', long, value_name = "SELECTOR")]
     selector: Vec<String>,
-    /// By any field: status.phase!=Running, '..image=~nginx', 'spec.containers[].resources.requests.memory>4Gi'
+    /// By any field: spec.nodeName=worker-1, '..image=~nginx', 'request:memory>4Gi', column:status=CrashLoopBackOff
     #[arg(long, value_name = "SELECTOR")]
     field_selector: Vec<String>,
     /// Created at or after this time (2026-01-15, or RFC 3339), or within this long (90m, 2h, 7d)

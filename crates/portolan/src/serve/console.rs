@@ -109,7 +109,7 @@ impl Progress {
 }
 
 const TRY_THE_SAMPLE: &str = "  kubectl get pods -A -l app=web
-  kubectl get pods -A --field-selector 'status.containerStatuses[].restartCount>5'
+  kubectl get pods -A --field-selector 'column:restarts>5'
   kubectl get pods -A --field-selector '..image=~envoy:v1.22' -o wide
   kubectl --context sample-eu get nodes
 

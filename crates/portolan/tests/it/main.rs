@@ -19,6 +19,7 @@ mod errors;
 mod extending;
 #[cfg(target_os = "linux")]
 mod fault_run;
+mod fields;
 mod fixtures;
 mod forms;
 mod fuzz;

@@ -10,8 +10,9 @@ mod token;
 
 use std::num::NonZeroUsize;
 
-use portolan_model::{GroupResource, Revision};
+use portolan_model::{GroupResource, Revision, parse_time};
 
+use crate::pattern::Compiler;
 use crate::{
     ClusterSelector, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, Refusal, SortKey, Start,
     Target, Words,
@@ -19,7 +20,8 @@ use crate::{
 use labels::SearchLabels;
 pub(crate) use labels::is_search_label;
 pub use parameters::{Parameters, is_true, split_list};
-pub use time::{parse_moment, parse_time, requested_time, time_parameter};
+pub(crate) use selectors::in_option;
+pub use time::{parse_moment, requested_time, time_parameter};
 use token::Fingerprint;
 pub use token::first_page_revision;
 
@@ -90,7 +92,7 @@ impl SearchOptions {
         let filter = source.filter(path, limits)?;
         let cluster_selector = ClusterSelector::take(parameters, &mut object_labels, &filter.clusters, limits)?;
         let filter = Filter { labels: object_labels, ..filter };
-        let order = source.order()?;
+        let order = source.order(limits)?;
         let fingerprint = Fingerprint::of(parameters, path, &order);
         let (start, first_revision) = source.start(fingerprint, &order)?;
         let limit = source.integer("limit", "limit")?.and_then(|limit| NonZeroUsize::new(usize::try_from(limit).ok()?));
@@ -204,7 +206,7 @@ impl Source<'_> {
         Ok(Some(Owner { root, seniority }))
     }
 
-    fn order(&self) -> Result<Order, OptionError> {
+    fn order(&self, limits: SearchLimits) -> Result<Order, OptionError> {
         let from_label = self.labels.values("orderby", false)?;
         let (spellings, suffix) = match self.parameters.get("orderby") {
             Some(list) => (split_list(list).collect::<Vec<_>>(), " desc"),
@@ -213,10 +215,13 @@ impl Source<'_> {
         if spellings.len() > MAX_SORT_KEYS {
             return Err(OptionError::new("orderby", format!("there may be at most {MAX_SORT_KEYS} keys")));
         }
+        let mut compiler = Compiler::new(limits, &self.parameters.allowance);
         let key = |spelling: &str| {
             let (name, descending) = spelling.strip_suffix(suffix).map_or((spelling, false), |name| (name, true));
-            let field = Field::parse(name.trim_end())
-                .map_err(|cause| OptionError::new("orderby", format!("{cause}; add {suffix:?} to reverse it")))?;
+            let field = Field::parse(name.trim_end(), "orderby", &mut compiler).map_err(|mut error| {
+                error.problem.extend(error.refusal.is_none().then(|| format!("; add {suffix:?} to reverse it")));
+                error
+            })?;
             Ok(SortKey { field, descending })
         };
         spellings.into_iter().map(key).collect::<Result<_, _>>().map(Order::new)

@@ -9,7 +9,7 @@ use crate::Allowance;
 pub struct Parameters {
     pairs: Vec<Parameter>,
     /// What is parsed from them is held within it, and so is the search that they describe.
-    pub(super) allowance: Allowance,
+    pub(crate) allowance: Allowance,
 }
 
 #[derive(Debug)]
@@ -61,9 +61,11 @@ pub fn is_true(text: &str) -> bool {
 
 /// Splits a list of fields at the commas that are outside brackets and quotes.
 pub fn split_list(list: &str) -> impl Iterator<Item = &str> {
-    let (mut depth, mut quote) = (0_usize, None);
+    let (mut depth, mut quote, mut escaped) = (0_usize, None, false);
     let separates = move |character: char| {
         match (character, quote) {
+            _ if std::mem::take(&mut escaped) => {}
+            ('\\', _) => escaped = true,
             (_, Some(open)) => quote = (character != open).then_some(open),
             ('\'' | '"', None) => quote = Some(character),
             ('[', None) => depth += 1,

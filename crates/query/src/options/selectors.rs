@@ -7,13 +7,17 @@ use crate::{FieldRequirement, LabelRequirement, SelectorError};
 const LABELS: &str = "labelSelector";
 const CLUSTERS: &str = "clusterSelector";
 const FIELDS: &str = "fieldSelector";
+const LISTS_OF_FIELDS: [&str; 5] = ["orderby", "by", "sum", "min", "max"];
 
 impl Parameters {
     /// Whether parsing them, or testing one object against them, may take more than a moment.
     pub fn may_take_long(&self) -> bool {
         const SHORT_BYTES: usize = 512;
         let is_costly = |text: &str| text.len() > SHORT_BYTES || text.contains('~') || text.contains("/text");
-        !self.peek("text").is_empty() || [LABELS, CLUSTERS, FIELDS].iter().any(|name| is_costly(self.peek(name)))
+        let has_a_pattern = |(name, text): (&str, &str)| LISTS_OF_FIELDS.contains(&name) && text.contains('~');
+        !self.peek("text").is_empty()
+            || self.pairs().any(has_a_pattern)
+            || [LABELS, CLUSTERS, FIELDS].iter().any(|name| is_costly(self.peek(name)))
     }
 
     pub(super) fn label_selector(&self, limits: SearchLimits) -> Result<Vec<LabelRequirement>, OptionError> {
@@ -34,7 +38,7 @@ impl Parameters {
     }
 }
 
-fn in_option(name: &str) -> impl FnOnce(SelectorError) -> OptionError {
+pub(crate) fn in_option(name: &str) -> impl FnOnce(SelectorError) -> OptionError {
     move |error| match error {
         SelectorError::Refused(refusal) => OptionError::refused(name, refusal),
         other => OptionError::new(name, other),

@@ -140,7 +140,7 @@ fn no_text_makes_a_parser_panic() {
         let text: String = (0..rng.usize(..9)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         let parameters = Parameters::parse(&format!("{}={text}", names[rng.usize(..names.len())]));
         let options = SearchOptions::parse(&parameters, PathScope::default(), Vec::new(), SearchLimits::default());
-        accepted += usize::from(options.is_ok() && Grouping::parse(&parameters).is_ok());
+        accepted += usize::from(options.is_ok() && Grouping::parse(&parameters, SearchLimits::default()).is_ok());
     }
     assert!((3000..27_000).contains(&accepted), "the inputs should be a mix of good and bad: {accepted}");
 }

@@ -1,34 +1,14 @@
-//! The ways in which a search may spell a time.
+//! The times in a request.
 
-use jiff::civil::DateTime;
-use jiff::tz::Offset;
-use jiff::{Span, SpanRelativeTo, Timestamp};
+use jiff::Timestamp;
+use portolan_model::{parse_duration, parse_time};
 
 use super::labels::SearchLabels;
 use super::{OptionError, Parameters, SearchLimits};
 
-/// RFC 3339, `YYYY-MM-DD [hh:mm:ss]` in UTC, or Unix time of 10 digits (seconds) or 13 (milliseconds).
-pub fn parse_time(text: &str) -> Option<Timestamp> {
-    if text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return match text.len() {
-            10 => Timestamp::from_second(text.parse().ok()?).ok(),
-            13 => Timestamp::from_millisecond(text.parse().ok()?).ok(),
-            _ => None,
-        };
-    }
-    // The lengths rule out a trailing offset, which a civil time would drop without a word.
-    let civil =
-        || Offset::UTC.to_timestamp(text.parse::<DateTime>().ok().filter(|_| matches!(text.len(), 10 | 19))?).ok();
-    text.parse().ok().or_else(civil)
-}
-
 /// As [`parse_time`], or a duration back from now, such as `90m` or `7d`.
 pub fn parse_moment(text: &str) -> Option<Timestamp> {
-    let ago = || {
-        let duration = text.parse::<Span>().ok()?.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-        Timestamp::now().checked_sub(duration.abs()).ok()
-    };
-    parse_time(text).or_else(ago)
+    parse_time(text).or_else(|| Timestamp::now().checked_sub(parse_duration(text)?).ok())
 }
 
 /// The time that a search is to be answered as of, from the parameter `at` or the search label.

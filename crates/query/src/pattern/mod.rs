@@ -4,6 +4,7 @@
 //! minutes. No search of the library's can be interrupted, so such a match is stepped through here.
 
 pub(crate) mod caches;
+mod compiler;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use regex_automata::nfa::thompson::{self, NFA, State, WhichCaptures};
 
 use crate::{Allowance, Refusal, Reservation};
 use caches::{CACHE_BYTES, Caches};
+pub(crate) use compiler::Compiler;
 
 const COMPILED_BYTES: usize = 2 << 20;
 /// What the library leaves out of an automaton's size.

@@ -2,88 +2,11 @@
 
 mod parse;
 
-use std::cmp::Ordering;
-use std::sync::Arc;
+use portolan_model::{Condition, FieldPath};
 
-use jiff::Timestamp;
-use portolan_model::{FieldPath, Quantity};
-
-use crate::pattern::Pattern;
-use crate::{Allowance, Field, Subject, Value};
+use crate::{Allowance, Computed, Field, OptionError, Subject, Tables, Value};
 pub use parse::SelectorError;
 pub(crate) use parse::{check_label_key, parse_fields, parse_labels};
-
-/// A test on the values at one label or path.
-#[derive(Debug, Clone)]
-pub struct Condition {
-    pub(crate) negated: bool,
-    pub(crate) test: Test,
-}
-
-#[derive(Debug, Clone)]
-pub(crate) enum Test {
-    Exists,
-    OneOf { given: Vec<String>, sorted: Vec<String> },
-    Compare { bound: Bound, side: Ordering, or_equal: bool },
-    Matches(Arc<Pattern>),
-}
-
-impl Test {
-    fn one_of(given: Vec<String>) -> Self {
-        let mut sorted = given.clone();
-        sorted.sort_unstable();
-        Self::OneOf { given, sorted }
-    }
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Bound {
-    Quantity(Quantity),
-    Time(Timestamp),
-}
-
-impl Condition {
-    /// A negated condition holds when no value passes, and so also when there is none.
-    pub fn is_negated(&self) -> bool {
-        self.negated
-    }
-
-    /// Whether any value at all passes.
-    pub fn tests_presence(&self) -> bool {
-        matches!(self.test, Test::Exists)
-    }
-
-    /// The only texts that pass, when they are listed.
-    pub fn listed_values(&self) -> Option<&[String]> {
-        if let Test::OneOf { given, .. } = &self.test { Some(given) } else { None }
-    }
-
-    /// The texts of which one must be present, when there is such a list.
-    pub fn required_values(&self) -> Option<&[String]> {
-        self.listed_values().filter(|_| !self.negated)
-    }
-
-    /// The most steps that [`Condition::passes`] takes for a text of this length.
-    pub fn effort(&self, length: usize) -> usize {
-        if let Test::Matches(pattern) = &self.test { pattern.effort(length) } else { length }
-    }
-
-    /// Whether one value passes the test, before any negation.
-    pub fn passes(&self, text: &str) -> bool {
-        match &self.test {
-            Test::Exists => true,
-            Test::OneOf { sorted, .. } => sorted.binary_search_by(|value| value.as_str().cmp(text)).is_ok(),
-            Test::Matches(pattern) => pattern.is_match(text),
-            Test::Compare { bound, side, or_equal } => {
-                let ordering = match bound {
-                    Bound::Quantity(bound) => Quantity::parse(text).map(|value| value.cmp(bound)),
-                    Bound::Time(bound) => text.parse::<Timestamp>().ok().map(|value| value.cmp(bound)),
-                };
-                ordering.is_some_and(|ordering| ordering == *side || (*or_equal && ordering.is_eq()))
-            }
-        }
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct LabelRequirement {
@@ -94,7 +17,7 @@ pub struct LabelRequirement {
 impl LabelRequirement {
     pub(crate) fn matches(&self, subject: &Subject<'_>) -> bool {
         subject.labels().iter().any(|(key, value)| *key == self.key && self.condition.passes(value))
-            != self.condition.negated
+            != self.condition.is_negated()
     }
 }
 
@@ -126,12 +49,24 @@ const NATIVE_DEFAULTS: [(&str, &str); 11] = [
 impl FieldRequirement {
     fn new(field: Field, condition: Condition, allowance: Allowance) -> Self {
         let spelling = field.to_string();
-        let native = NATIVE_DEFAULTS.iter().find(|(path, _)| *path == spelling && condition.listed_values().is_some());
-        Self { field, condition, default: native.map(|(_, default)| *default), allowance }
+        let default = match field {
+            Field::Computed(Computed::Column(_)) => Some("<none>"),
+            _ => NATIVE_DEFAULTS.iter().find(|(path, _)| *path == spelling).map(|(_, default)| *default),
+        };
+        Self { field, default: default.filter(|_| condition.listed_values().is_some()), condition, allowance }
     }
 
     pub fn one_of(path: FieldPath, values: Vec<String>) -> Self {
-        Self::new(Field::Path(path), Condition { negated: false, test: Test::one_of(values) }, Allowance::default())
+        Self::new(Field::Path(path), Condition::one_of(values), Allowance::default())
+    }
+
+    pub(crate) fn resolve(&mut self, tables: &Tables<'_>) -> Result<(), OptionError> {
+        const OPTION: &str = "fieldSelector";
+        self.field.resolve(OPTION, tables)?;
+        if let Field::Computed(Computed::Column(column)) = &self.field {
+            self.condition = column.fit(&self.condition, tables.now).map_err(|why| OptionError::new(OPTION, why))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn matches(&self, subject: &Subject<'_>) -> bool {
@@ -158,13 +93,13 @@ impl FieldRequirement {
     pub fn holds(&self, values: &[Value]) -> bool {
         let passes = |value: &Value| match value {
             Value::Text(text) => self.condition.passes(text),
-            Value::Nested => matches!(self.condition.test, Test::Exists),
+            Value::Nested => self.condition.tests_presence(),
         };
         let passed = match self.default {
             Some(default) if values.is_empty() => self.condition.passes(default),
             _ => values.iter().any(passes),
         };
-        passed != self.condition.negated
+        passed != self.condition.is_negated()
     }
 }
 

@@ -1,15 +1,11 @@
 //! The syntax that label and field selectors share. They differ only in what names a value.
 
-use std::cmp::Ordering;
-use std::sync::Arc;
+use portolan_model::{Condition, FieldPath, Place, Scanner, SyntaxError, is_dns_subdomain, is_label_name};
 
-use portolan_model::{FieldPath, Quantity, Scanner, SyntaxError, is_dns_subdomain, is_label_name};
-
-use super::{Bound, Condition, FieldRequirement, LabelRequirement, Test};
-use crate::budget::MOST_PATTERN_BYTES;
+use super::{FieldRequirement, LabelRequirement};
 use crate::options::is_search_label;
-use crate::pattern::{Pattern, PatternError};
-use crate::{Allowance, Field, Refusal, SearchLimits};
+use crate::pattern::Compiler;
+use crate::{Allowance, Computed, Field, Refusal, SearchLimits};
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum SelectorError {
@@ -21,23 +17,27 @@ pub enum SelectorError {
     SearchLabel(String),
 }
 
-/// Compiles the regular expressions of one selector.
-struct Compiler<'a> {
-    limits: SearchLimits,
-    allowance: &'a Allowance,
-    compiled_bytes: usize,
-}
-
 pub(crate) fn parse_fields(
     text: &str,
     limits: SearchLimits,
     allowance: &Allowance,
 ) -> Result<Vec<FieldRequirement>, SelectorError> {
-    let mut compiler = Compiler { limits, allowance, compiled_bytes: 0 };
+    let mut compiler = Compiler::new(limits, allowance);
     parse_list(text, limits, |scanner| {
         let negated = scanner.eat("!");
-        let path = FieldPath::scan(scanner.skip_space())?;
-        Ok(FieldRequirement::new(Field::Path(path), condition(scanner, negated, &mut compiler)?, allowance.clone()))
+        let field = match Field::scan_prefixed(scanner.skip_space())? {
+            Some(field) => field,
+            None => Field::Path(compiler.lend(|compile| FieldPath::scan(scanner, compile))?),
+        };
+        let place = if matches!(field, Field::Computed(Computed::Column(_))) { Place::Column } else { Place::Selector };
+        let operator = *scanner.skip_space();
+        let mut condition = compiler.lend(|compile| Condition::scan(scanner, negated, place, compile))?;
+        if let Field::Computed(Computed::Demand(..)) = field {
+            let not_a_number =
+                || operator.error(format!("{field} is a number, so compare it with one, such as 500m or 4Gi"));
+            condition = condition.on_numbers().ok_or_else(not_a_number)?;
+        }
+        Ok(FieldRequirement::new(field, condition, allowance.clone()))
     })
 }
 
@@ -46,14 +46,14 @@ pub(crate) fn parse_labels(
     limits: SearchLimits,
     allowance: &Allowance,
 ) -> Result<Vec<LabelRequirement>, SelectorError> {
-    let mut compiler = Compiler { limits, allowance, compiled_bytes: 0 };
+    let mut compiler = Compiler::new(limits, allowance);
     parse_list(text, limits, |scanner| {
         let negated = scanner.eat("!");
         let start = *scanner.skip_space();
         let key = scanner.take_until(|character| character.is_whitespace() || "=!(),<>".contains(character));
         check_label_key(key).map_err(|problem| start.error(problem))?;
         let operator = *scanner.skip_space();
-        let condition = condition(scanner, negated, &mut compiler)?;
+        let condition = compiler.lend(|compile| Condition::scan(scanner, negated, Place::Selector, compile))?;
         // Search labels may hold what no label can, such as a time or a field path.
         let mut values = condition.listed_values().filter(|_| !is_search_label(key)).into_iter().flatten();
         match values.find(|value| !value.is_empty() && !is_label_name(value)) {
@@ -101,105 +101,4 @@ fn parse_list<T>(
         requirements.push(requirement(scanner.skip_space())?);
     }
     Ok(requirements)
-}
-
-/// Reads what follows a key or path. `bare_negation` says that a `!` came before it.
-fn condition(
-    scanner: &mut Scanner<'_>,
-    bare_negation: bool,
-    compiler: &mut Compiler<'_>,
-) -> Result<Condition, SelectorError> {
-    const OPERATORS: [&str; 11] = ["=~", "!~", "==", "!=", "<=", ">=", "=", "<", ">", "in", "notin"];
-    let start = *scanner.skip_space();
-    if start.rest().is_empty() || start.rest().starts_with(',') {
-        return Ok(Condition { negated: bare_negation, test: Test::Exists });
-    }
-    if bare_negation {
-        return Err(start.error("expected `,`: a requirement that starts with `!` has no operator").into());
-    }
-    let Some(operator) = OPERATORS.into_iter().find(|operator| scanner.eat(operator)) else {
-        return Err(start
-            .error("expected one of `=`, `!=`, `in`, `notin`, `<`, `<=`, `>`, `>=`, `=~` and `!~`")
-            .into());
-    };
-    let test = match operator {
-        "=~" | "!~" => compiler.pattern(scanner.skip_space())?,
-        "=" | "==" | "!=" => Test::one_of(vec![value(scanner, ",")?]),
-        "in" | "notin" => Test::one_of(value_list(scanner)?),
-        _ => Test::Compare {
-            bound: bound(scanner.skip_space())?,
-            side: if operator.starts_with('<') { Ordering::Less } else { Ordering::Greater },
-            or_equal: operator.ends_with('='),
-        },
-    };
-    Ok(Condition { negated: operator.starts_with(['!', 'n']), test })
-}
-
-fn value(scanner: &mut Scanner<'_>, enders: &str) -> Result<String, SyntaxError> {
-    if let Some(quoted) = scanner.skip_space().quoted()? {
-        return Ok(quoted);
-    }
-    let mut value = String::new();
-    loop {
-        value.push_str(scanner.take_until(|each| each.is_whitespace() || each == '\\' || enders.contains(each)));
-        if !scanner.eat("\\") {
-            return Ok(value);
-        }
-        // client-go escapes these three. Any other backslash is itself.
-        value.push_str([",", "=", "\\"].into_iter().find(|escaped| scanner.eat(escaped)).unwrap_or("\\"));
-    }
-}
-
-fn value_list(scanner: &mut Scanner<'_>) -> Result<Vec<String>, SyntaxError> {
-    scanner.expect("(")?;
-    let mut values = vec![value(scanner, ",()")?];
-    while scanner.skip_space().eat(",") {
-        values.push(value(scanner, ",()")?);
-    }
-    scanner.expect(")")?;
-    Ok(values)
-}
-
-fn bound(scanner: &mut Scanner<'_>) -> Result<Bound, SyntaxError> {
-    let start = *scanner;
-    let text = value(scanner, ",")?;
-    let time = || crate::parse_time(&text).map(Bound::Time);
-    let bound = Quantity::parse(&text).map(Bound::Quantity).or_else(time);
-    bound
-        .ok_or_else(|| start.error("expected a number, a quantity such as 4Gi, or a time such as 2026-01-15T00:00:00Z"))
-}
-
-impl Compiler<'_> {
-    fn pattern(&mut self, scanner: &mut Scanner<'_>) -> Result<Test, SelectorError> {
-        let (start, limit) = (*scanner, self.limits.max_regex_bytes);
-        let text = scanner.quoted()?.unwrap_or_else(|| bare_pattern(scanner).to_owned());
-        if text.len() > limit {
-            let problem = format!("a regular expression may have {limit} bytes (see --max-regex-size)");
-            return Err(start.error(problem).into());
-        }
-        let pattern = Pattern::new(&text, self.allowance).map_err(|error| match error {
-            PatternError::Invalid(cause) => start.error(format!("invalid regular expression ({cause})")).into(),
-            PatternError::Refused(refusal) => SelectorError::Refused(refusal),
-        })?;
-        self.compiled_bytes += pattern.compiled_bytes();
-        if self.compiled_bytes > MOST_PATTERN_BYTES {
-            return Err(Refusal::PatternsTooLarge.into());
-        }
-        Ok(Test::Matches(Arc::new(pattern)))
-    }
-}
-
-/// Runs to the first comma or space outside brackets, so that `a{1,3}` needs no quotes.
-fn bare_pattern<'a>(scanner: &mut Scanner<'a>) -> &'a str {
-    let (mut depth, mut escaped) = (0_usize, false);
-    scanner.take_until(|character| {
-        match character {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' => escaped = true,
-            '(' | '[' | '{' => depth += 1,
-            ')' | ']' | '}' => depth = depth.saturating_sub(1),
-            _ => return depth == 0 && (character == ',' || character.is_whitespace()),
-        }
-        false
-    })
 }

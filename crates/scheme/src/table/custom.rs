@@ -9,8 +9,8 @@ use super::time::{is_set, rfc3339};
 
 pub(super) struct CustomLayout {
     pub(super) columns: Vec<Column>,
-    /// One for each column after the name.
-    paths: Vec<JsonPath>,
+    /// One for each column after the name, with its text.
+    pub(super) paths: Vec<(String, JsonPath)>,
 }
 
 impl CustomLayout {
@@ -30,7 +30,7 @@ impl CustomLayout {
                 "" => format!("The value at {}", column.json_path),
                 description => description.to_owned(),
             };
-            layout.paths.push(path);
+            layout.paths.push((column.json_path.clone(), path));
             layout.columns.push(Column {
                 name: column.name.clone().into(),
                 value_type: column.value_type.clone().into(),
@@ -49,12 +49,16 @@ impl CustomLayout {
 
     pub(super) fn cells(&self, object: Json<'_>, row: &mut Row<'_>) {
         row.field(object.get("metadata").get("name"));
-        for (column, path) in self.columns.iter().skip(1).zip(&self.paths) {
-            let first = path.values(object).ok().and_then(|values| values.first().copied());
-            if first.and_then(|value| write_cell(&column.value_type, value, row)).is_none() {
-                row.json("null");
-            }
+        for (column, (_, path)) in self.columns.iter().skip(1).zip(&self.paths) {
+            write_first(&column.value_type, path, object, row);
         }
+    }
+}
+
+pub(super) fn write_first(value_type: &str, path: &JsonPath, object: Json<'_>, row: &mut Row<'_>) {
+    let first = path.values(object).ok().and_then(|values| values.first().copied());
+    if first.and_then(|value| write_cell(value_type, value, row)).is_none() {
+        row.json("null");
     }
 }
 

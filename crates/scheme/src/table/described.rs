@@ -11,9 +11,11 @@ use super::time::{age, timestamp};
 use crate::kinds::resource_descriptor::{DisplayColumn, SubTable};
 
 /// Prints them for an object, or for one item of a sub-table.
-pub struct DescribedColumns(Vec<(Column, Source)>);
+pub struct DescribedColumns(pub(super) Vec<(Column, Source)>);
 
+#[derive(Clone)]
 pub(crate) struct Source {
+    pub(super) text: String,
     path: JsonPath,
     /// It has text or several expressions, as `{.ready}/{.wanted}` does.
     is_template: bool,
@@ -27,7 +29,7 @@ pub(crate) fn parse_path(text: &str) -> Result<Source, SyntaxError> {
     if let Err(JsonPathError::Syntax(error)) = path.values(Json::new("{}")) {
         return Err(error);
     }
-    Ok(Source { path, is_template: has_braces && !is_one_expression })
+    Ok(Source { text: text.to_owned(), path, is_template: has_braces && !is_one_expression })
 }
 
 impl DisplayColumn {
@@ -89,9 +91,9 @@ impl DescribedColumns {
 
     /// Appends each cell as `,` and a JSON value, which is null where the path finds nothing that fits.
     pub fn write_cells(&self, object: Json<'_>, now: Timestamp, out: &mut String) {
-        let mut row = Row::new(out, now);
+        let mut row = Row::new(out, Some(now));
         for (column, source) in &self.0 {
-            if source.write(&column.value_type, object, now, &mut row).is_none() {
+            if source.write(&column.value_type, object, &mut row).is_none() {
                 row.json("null");
             }
         }
@@ -99,15 +101,15 @@ impl DescribedColumns {
 }
 
 impl Source {
-    fn write(&self, value_type: &str, object: Json<'_>, now: Timestamp, row: &mut Row<'_>) -> Option<()> {
+    pub(super) fn write(&self, value_type: &str, object: Json<'_>, row: &mut Row<'_>) -> Option<()> {
         let mut values = self.path.values(object).ok()?;
         values.retain(|value| !value.is_null());
         let first = *values.first()?;
-        match (value_type, timestamp(first)) {
+        match (value_type, timestamp(first).zip(row.now)) {
             _ if self.is_template => row.text(&self.path.render(object).ok()?),
             ("string", _) => row.text(&values.into_iter().map(JsonPath::text_of).collect::<Vec<_>>().join(",")),
             // An expiry, say, whose age Kubernetes would call invalid.
-            ("date", Some(time)) if time.as_second() > now.as_second() + 1 => {
+            ("date", Some((time, now))) if time.as_second() > now.as_second() + 1 => {
                 row.text(&format!("in {}", age(Some(now), time)))
             }
             _ => return write_cell(value_type, first, row),

@@ -7,6 +7,7 @@ mod access;
 mod api_server;
 mod autoscaling;
 mod built_in;
+mod cell;
 mod cluster;
 mod column;
 mod config;
@@ -27,6 +28,7 @@ mod workloads;
 use jiff::Timestamp;
 use portolan_model::{Json, ResourceType};
 
+pub use cell::{Cell, Unit};
 pub use column::Column;
 use custom::CustomLayout;
 pub use described::DescribedColumns;
@@ -93,7 +95,7 @@ impl TablePrinter {
 
     /// Appends each cell as `,` and a JSON value. There is always one for each column.
     pub fn write_cells(&self, object: Json<'_>, now: Timestamp, out: &mut String) {
-        let mut row = Row::new(out, now);
+        let mut row = Row::new(out, Some(now));
         match &self.own {
             Printer::BuiltIn(layout) => (layout.cells)(&Parts::of(object), &mut row),
             Printer::Custom(layout) => layout.cells(object, &mut row),

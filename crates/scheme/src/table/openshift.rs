@@ -12,7 +12,7 @@ use super::column::{NAME, string};
 use super::read::{flag, has_elements, int, is, of_type, or, scalar, texts};
 use super::row::{Parts, Row};
 use super::spell::{abridged, join};
-use super::time::timestamp;
+use super::time::{Elapsed, timestamp};
 
 pub(super) fn layout(wanted: &GroupResource) -> Option<&'static Layout> {
     Some(match (wanted.group(), wanted.resource()) {
@@ -149,6 +149,7 @@ static BUILDS: Layout = Layout {
         let seconds = Duration::from_nanos(int(object.status.get("duration")).try_into().unwrap_or(0)).as_secs();
         row.text(&match (seconds / 3600, seconds / 60 % 60, seconds % 60) {
             (0, 0, 0) => String::new(),
+            _ if row.now.is_none() => seconds.to_string(),
             (0, 0, seconds) => format!("{seconds}s"),
             (0, minutes, seconds) => format!("{minutes}m{seconds}s"),
             (hours, minutes, seconds) => format!("{hours}h{minutes}m{seconds}s"),
@@ -229,6 +230,9 @@ static PROJECTS: Layout = Layout {
 };
 
 fn ago(row: &mut Row<'_>, time: Option<Timestamp>) {
-    let text = time.map_or_else(String::new, |_| format!("{} ago", row.since(time)));
-    row.text(&text);
+    match (time, row.now) {
+        (None, _) => row.text(""),
+        (_, Some(now)) => row.text(&format!("{} ago", Elapsed::between(time, now))),
+        (_, None) => row.age(time),
+    };
 }

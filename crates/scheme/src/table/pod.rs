@@ -11,7 +11,7 @@ use super::Layout;
 use super::column::{AGE, NAME, string};
 use super::read::{condition_holds, flag, int, is, of_type};
 use super::row::{NONE, Parts, Row};
-use super::time::timestamp;
+use super::time::{Elapsed, timestamp};
 
 pub(super) static PODS: Layout = Layout {
     columns: &[
@@ -66,9 +66,10 @@ fn cells(pod: &Parts<'_>, row: &mut Row<'_>) {
 
     row.field(pod.name).ratio(summary.ready, containers.elements().count() + init_containers.sidecars.len());
     row.text(status);
-    match summary.restarts {
-        Restarts { count, last } if count == 0 || last.is_none() => row.json(format_args!("\"{count}\"")),
-        Restarts { count, last } => row.json(format_args!("\"{count} ({} ago)\"", row.since(last))),
+    let Restarts { count, last } = summary.restarts;
+    match row.now.filter(|_| count != 0 && last.is_some()) {
+        Some(now) => row.json(format_args!("\"{count} ({} ago)\"", Elapsed::between(last, now))),
+        None => row.json(format_args!("\"{count}\"")),
     };
     row.age(pod.created);
     row.field_or(addresses.elements().next().map_or(address, |first| first.get("ip")), NONE);

@@ -39,16 +39,13 @@ impl<'a> Parts<'a> {
 /// Appends cells, each as `,` and a JSON value.
 pub(super) struct Row<'a> {
     out: &'a mut String,
-    now: Timestamp,
+    /// With none, no cell depends on the clock: an age is the time that it counts from, and a duration is in seconds.
+    pub(super) now: Option<Timestamp>,
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn new(out: &'a mut String, now: Timestamp) -> Self {
+    pub(super) fn new(out: &'a mut String, now: Option<Timestamp>) -> Self {
         Self { out, now }
-    }
-
-    pub(super) fn since(&self, time: Option<Timestamp>) -> Elapsed {
-        Elapsed::between(time, self.now)
     }
 
     pub(super) fn text(&mut self, text: &str) -> &mut Self {
@@ -95,10 +92,22 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn elapsed(&mut self, elapsed: Elapsed) -> &mut Self {
-        self.json(format_args!("\"{elapsed}\""))
+        match (self.now, elapsed.0) {
+            (Some(_), _) => self.json(format_args!("\"{elapsed}\"")),
+            (None, Some(duration)) => self.json(duration.as_secs()),
+            (None, None) => self.json("null"),
+        }
+    }
+
+    /// The duration of something that has not ended.
+    pub(super) fn running_since(&mut self, start: Option<Timestamp>) -> &mut Self {
+        self.elapsed(self.now.map_or(Elapsed(None), |now| Elapsed::between(start, now)))
     }
 
     pub(super) fn age(&mut self, since: Option<Timestamp>) -> &mut Self {
-        self.elapsed(self.since(since))
+        match (self.now, since) {
+            (None, Some(since)) => self.json(format_args!("\"{since}\"")),
+            _ => self.running_since(since),
+        }
     }
 }

@@ -175,7 +175,7 @@ pub(super) static JOBS: Layout = Layout {
         };
         match (timestamp(started), timestamp(completed)) {
             (None, _) => row.text(""),
-            (started, None) => row.age(started),
+            (started, None) => row.running_since(started),
             (started, Some(completed)) => row.elapsed(Elapsed::between(started, completed)),
         };
         containers(template, row.age(job.created));

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
+use jiff::Timestamp;
 use portolan_model::{Object, Revision};
-use portolan_query::{Found, NameSet, OwnerSet, PathScope, Scope, SearchOptions, Start, Subject};
+use portolan_query::{Found, NameSet, OwnerSet, PathScope, Scope, SearchOptions, Start, Subject, Tables};
+use portolan_scheme::TablePrinter;
 use portolan_scheme::validation::{Causes, Fault};
 use portolan_store::{ControlObject, StoreError};
 use serde_json::Value;
@@ -91,6 +93,12 @@ impl Selection {
                 "owners, cluster selectors and injected Events are for searches of the fleet",
             ));
         }
+        options.query.resolve(&Tables {
+            types: vec![Arc::clone(endpoint.resource_type())],
+            printer: &TablePrinter::new,
+            hold: &|bytes| call.hold(bytes),
+            now: Timestamp::now(),
+        })?;
         if !endpoint.key.name.is_empty() {
             options.query.filter.names = NameSet::only([endpoint.key.name.as_str()]);
         }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::definitions::{Definition, NOT_READ};
-use super::{searching, targets};
+use super::{fields, searching, targets};
 use crate::error::ApiError;
 use crate::reply::{self, Form, Items, Layout, Listing, Presenter, Reply};
 use crate::request::Call;
@@ -40,7 +40,8 @@ pub(crate) async fn collection(api: &Arc<Api>, call: &Call, name: Option<&str>) 
         None => defined(api, call, name).await?,
     };
     let watching = call.flag("watch");
-    let presenter = Presenter::negotiate(call, Layout::Mixed, !watching, options.only_metadata)?;
+    let mut presenter = Presenter::negotiate(call, Layout::Mixed, !watching, options.only_metadata)?;
+    fields::add_columns(api, call, None, &options.query, &mut presenter)?;
     if watching {
         let changed = ApiError::expired(format!("the Collection {name} has changed; list again"));
         return Ok(watch::serve(api, call, options, other_types, presenter)?.until(outdated, &changed));

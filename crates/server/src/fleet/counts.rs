@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use portolan_model::json::push_string;
-use portolan_query::{Group, Grouping, PathScope, Start};
+use portolan_query::{Group, PathScope, Start};
 use serde_json::{Value, json};
 
-use super::{completeness, searching, targets, where_sql};
+use super::{completeness, fields, searching, targets, where_sql};
 use crate::Api;
 use crate::error::ApiError;
 use crate::reply::{ListMeta, Reply, with_member};
@@ -21,7 +21,7 @@ pub(crate) async fn counts(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     if !query.order.keys().is_empty() || !matches!(query.page.start, Start::Offset(0)) {
         return Err(ApiError::bad_request("counts come largest first, in one page; leave out orderby and continue"));
     }
-    let (grouping, limit) = (Arc::new(Grouping::parse(&call.parameters)?), query.page.limit);
+    let (grouping, limit) = (Arc::new(fields::grouping(api, call, &query)?), query.page.limit);
     let query = where_sql::narrow(call, query).await?;
     let counts = call.search.count(&call.scope, query, Arc::clone(&grouping)).await?;
     completeness::warn_of_other_versions(call, &counts.left_out);

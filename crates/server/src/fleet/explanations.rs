@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use futures_util::TryStreamExt;
-use portolan_query::{Grouping, PathScope, Query, Trace};
+use portolan_query::{PathScope, Query, Trace};
 use serde_json::json;
 
-use super::{searching, targets, where_sql};
+use super::{fields, searching, targets, where_sql};
 use crate::Api;
 use crate::error::ApiError;
 use crate::reply::Reply;
@@ -21,8 +21,8 @@ pub(crate) async fn explanations(api: &Api, call: &Call) -> Result<Reply, ApiErr
     }
     let encoding = call.plain_read("explanations")?;
     let targets = targets::requested_or_all(call)?;
-    let (trace, grouping) = (Trace::default(), Grouping::parse(&call.parameters)?);
     let query = searching::options(api, call, PathScope::default(), targets)?.query;
+    let (trace, grouping) = (Trace::default(), fields::grouping(api, call, &query)?);
     let started = Instant::now();
     let query = where_sql::narrow(call, Query { trace: Some(trace.clone()), ..query }).await?;
     let objects = if grouping.fields().next().is_some() {

@@ -8,6 +8,7 @@ mod definitions;
 mod diffs;
 mod events;
 mod explanations;
+mod fields;
 mod helm;
 mod objects;
 mod openapi;

@@ -31,8 +31,10 @@ pub(super) async fn serve(
     let watching = path.watch || call.flag("watch");
     let in_list = path.name.is_none() && !watching;
     let shown_type = view.map_or(resource_type, |(_, view)| Arc::new(view.resource_type()));
-    let presenter = Presenter::negotiate(call, Layout::Fleet(Arc::clone(&shown_type)), in_list, options.only_metadata)?
-        .with_printer(|| descriptors::table_printer(&api.descriptors.get(), &shown_type));
+    let mut presenter =
+        Presenter::negotiate(call, Layout::Fleet(Arc::clone(&shown_type)), in_list, options.only_metadata)?
+            .with_printer(|| descriptors::table_printer(&api.descriptors.get(), &shown_type));
+    super::fields::add_columns(api, call, cluster, &options.query, &mut presenter)?;
     if watching {
         if let Some(name) = path.subresource {
             return Err(ApiError::method_not_allowed(format!("{name} cannot be watched; watch the object itself")));

@@ -9,7 +9,7 @@ use portolan_query::{Filter, Found, PathScope, SearchError, SearchOptions, Targe
 use portolan_scheme::Scheme;
 use portolan_store::StoreError;
 
-use super::{completeness, events, unsynced, versions, where_sql};
+use super::{completeness, events, fields, unsynced, versions, where_sql};
 use crate::Api;
 use crate::error::ApiError;
 use crate::reply::ListMeta;
@@ -46,6 +46,7 @@ pub(super) fn narrowed_options(
     }
     let names_clusters = options.query.filter.clusters.only.is_some();
     narrow(&mut options.query.filter);
+    fields::resolve(api, call, path.cluster, &mut options.query)?;
     // A warning would otherwise repeat the name of a hidden cluster from someone else's Collection.
     if let Some(names) = options.query.filter.clusters.only.as_mut().filter(|_| !names_clusters) {
         names.retain(|name| call.scope.allows_cluster(name));

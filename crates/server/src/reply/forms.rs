@@ -6,7 +6,7 @@ use futures_util::stream::BoxStream;
 use jiff::Timestamp;
 use portolan_model::json::push_string;
 use portolan_model::{Json, ResourceType, Revision, split_api_version};
-use portolan_query::{Found, SearchError};
+use portolan_query::{Computed, Found, SearchError};
 use portolan_scheme::{Column, TablePrinter, age};
 use serde_json::{Map, Value, json};
 
@@ -63,6 +63,8 @@ pub(crate) struct Presenter {
     pub(crate) form: Form,
     layout: Layout,
     printer: Option<TablePrinter>,
+    /// A Table's last columns, each with its heading.
+    pub(crate) added: Vec<(String, Computed)>,
     now: Timestamp,
 }
 
@@ -95,12 +97,12 @@ impl Presenter {
             }
             _ => None,
         };
-        Ok(Self { encoding: accepted.encoding, form, layout, printer, now: Timestamp::now() })
+        Ok(Self { encoding: accepted.encoding, form, layout, printer, added: Vec::new(), now: Timestamp::now() })
     }
 
     /// For documents that have no other form.
     pub(crate) fn whole(encoding: Encoding, layout: Layout) -> Self {
-        Self { encoding, form: Form::Whole, layout, printer: None, now: Timestamp::now() }
+        Self { encoding, form: Form::Whole, layout, printer: None, added: Vec::new(), now: Timestamp::now() }
     }
 
     /// For a Table, with other columns than the type's own.
@@ -175,7 +177,7 @@ impl Presenter {
         };
         let cluster = text("Cluster", "The cluster that the object is in.");
         let own = self.printer.iter().flat_map(TablePrinter::columns);
-        match self.layout {
+        let mut columns: Vec<_> = match self.layout {
             Layout::Own(_) => own.collect(),
             Layout::Fleet(_) => [cluster].into_iter().chain(own).collect(),
             Layout::Mixed => vec![
@@ -187,7 +189,11 @@ impl Presenter {
                 text("Name", "The object's name."),
                 text("Age", "The time since the object was created."),
             ],
-        }
+        };
+        let added =
+            |(name, _): &(String, _)| Column { name: name.clone().into(), ..text("", "A field that was asked for.") };
+        columns.extend(self.added.iter().map(added));
+        columns
     }
 
     fn write_cells(&self, found: &Found, out: &mut String) {
@@ -208,6 +214,13 @@ impl Presenter {
                     out.push(',');
                     push_string(out, cell);
                 }
+            }
+        }
+        for (_, field) in &self.added {
+            out.push(',');
+            match field.value(&found.partition, object) {
+                Some(value) => push_string(out, &value),
+                None => out.push_str("null"),
             }
         }
         if matches!(self.layout, Layout::Own(_)) {

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use portolan_model::Condition;
 use portolan_model::GroupResource;
 use portolan_query::{
-    Condition, Field, FieldRequirement, Filter, Grant, KeySet, LabelRequirement, NameSet, OwnerSet, Patterns, Scope,
+    Field, FieldRequirement, Filter, Grant, KeySet, LabelRequirement, NameSet, OwnerSet, Patterns, Scope,
 };
 
 use super::dialect::{self, Scalar, is_comparable};

@@ -37,7 +37,7 @@ pub(super) fn creation_values(second: i64) -> Vec<Value> {
 impl Entry {
     /// Whether [`Entry::values`] needs no object.
     pub(super) fn knows(field: &Field) -> bool {
-        !matches!(field, Field::Version | Field::Kind | Field::Path(_))
+        !matches!(field, Field::Version | Field::Kind) && !field.reads_body()
     }
 
     pub(super) fn values(&self, field: &Field, object: Option<&Object>) -> Vec<Value> {

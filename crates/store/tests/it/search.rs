@@ -75,7 +75,7 @@ impl Rig {
             let Some(position) = more_after else { break };
             query.page.start = Start::After(position);
         }
-        let by = Arc::new(Grouping::parse(&Parameters::parse(grouping)).unwrap());
+        let by = Arc::new(Grouping::parse(&Parameters::parse(grouping), Default::default()).unwrap());
         let counts = self.search.count(scope, Arc::new(query.clone()), by.clone()).await;
         let counts = counts.unwrap_or_else(|error| panic!("{text}&{grouping}: {error}"));
         assert_eq!((counts.total, counts.groups), reference.count(&query, &by), "{text}&{grouping}");

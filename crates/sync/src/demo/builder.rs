@@ -103,6 +103,11 @@ impl Builder<'_> {
     }
 }
 
+/// The same in every cluster.
+pub(super) fn digest_of(image: &str) -> String {
+    HEXLOWER.encode(digest::digest(&digest::SHA256, image.as_bytes()).as_ref())
+}
+
 pub(super) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }

@@ -73,6 +73,8 @@ pub(super) struct Workload {
     /// Gives it a ClusterRole for these core resources.
     pub(super) reads: Vec<String>,
     pub(super) envoy: bool,
+    /// Gives it a sidecar that leads to its database, and then an init container that migrates that.
+    pub(super) migrates: bool,
     /// The size of each of a StatefulSet's volumes.
     pub(super) storage: String,
     /// A CronJob's schedule.

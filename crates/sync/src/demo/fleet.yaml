@@ -102,7 +102,7 @@ workloads:
 - {name: payment-gateway, namespace: payments, image: "payments/gateway:3.6.0", replicas: 1, cpu: 300m, memory: 512Mi,
    port: 8443, envoy: true, host: pay, secret: provider-keys, config: {PROVIDER_URL: "https://provider.example"}}
 - {name: ledger, namespace: payments, image: "payments/ledger:2.2.9", replicas: 1, cpu: 200m, memory: 1Gi, port: 8080,
-   secret: ledger-db, config: {DATABASE_HOST: postgres.data}}
+   migrates: true, secret: ledger-db, config: {DATABASE_HOST: postgres.data}}
 - {name: reconcile, namespace: payments, kind: CronJob, everyHours: 4, image: "payments/reconcile:2.2.9", cpu: 500m,
    memory: 512Mi, secret: reconcile-db}
 

@@ -8,6 +8,7 @@ mod application;
 mod builder;
 mod controllers;
 mod description;
+mod kubelet;
 mod nodes;
 mod pods;
 mod workloads;
@@ -83,6 +84,7 @@ fn objects(fleet: &Fleet, cluster: &Cluster, now: Timestamp) -> Vec<Value> {
     }
     fleet.workloads_of(cluster).for_each(|workload| builder.add_workload(&workload));
     builder.add_application(&fleet.namespaces["analytics"]);
+    builder.list_images_on_nodes();
     builder.objects
 }
 

@@ -33,7 +33,10 @@ impl Builder<'_> {
                 continue;
             }
             let unknown = ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map(|kind| {
-                let silence = json!({"status": "Unknown", "message": "Kubelet stopped posting node status."});
+                let silence = json!({
+                    "status": "Unknown", "message": "Kubelet stopped posting node status.",
+                    "lastHeartbeatTime": self.ago(OUTAGE + 1),
+                });
                 merged(self.condition(kind, false, "NodeStatusUnknown", OUTAGE), silence)
             });
             let taint = json!({"key": "node.kubernetes.io/unreachable", "timeAdded": self.ago(OUTAGE)});
@@ -47,32 +50,50 @@ impl Builder<'_> {
 
     fn node(&self, index: usize, kubelet: &str) -> Value {
         let (name, age, region) = (self.node_name(index), Self::node_age(index), &self.cluster.region);
+        let (machine, range) = (self.hex(&name, 16), format!("10.244.{index}.0/24"));
+        let condition = |kind: &str, reason: &str, message: &str| {
+            let details = json!({"message": message, "lastHeartbeatTime": self.ago(2)});
+            merged(self.condition(kind, kind == "Ready", reason, age), details)
+        };
+        let handler =
+            |name: &str| json!({"name": name, "features": {"recursiveReadOnlyMounts": true, "userNamespaces": true}});
+        let annotations = json!({"volumes.kubernetes.io/controller-managed-attach-detach": "true"});
         json!({
             "apiVersion": "v1", "kind": "Node",
-            "metadata": {"name": name, "labels": {
+            "metadata": {"name": name, "annotations": annotations, "labels": {
+                "beta.kubernetes.io/os": "linux", "beta.kubernetes.io/arch": "amd64",
                 "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64",
                 "node-role.kubernetes.io/worker": "", "node.kubernetes.io/instance-type": "standard-8",
                 "topology.kubernetes.io/region": region,
                 "topology.kubernetes.io/zone": format!("{region}-{}", index % 3 + 1),
             }},
-            "spec": {"podCIDR": format!("10.244.{index}.0/24")},
+            "spec": {"podCIDR": range, "podCIDRs": [range]},
             "status": {
-                "capacity": {"cpu": "8", "memory": "32Gi", "pods": "110"},
-                "allocatable": {"cpu": "7800m", "memory": "30Gi", "pods": "110"},
+                "capacity": {
+                    "cpu": "8", "memory": "32863344Ki", "ephemeral-storage": "104845292Ki", "pods": "110",
+                    "hugepages-1Gi": "0", "hugepages-2Mi": "0",
+                },
+                "allocatable": {
+                    "cpu": "7800m", "memory": "31457280Ki", "ephemeral-storage": "96625420948", "pods": "110",
+                    "hugepages-1Gi": "0", "hugepages-2Mi": "0",
+                },
+                "daemonEndpoints": {"kubeletEndpoint": {"Port": 10250}},
+                "runtimeHandlers": [handler(""), handler("runc")], "features": {"supplementalGroupsPolicy": true},
                 "addresses": [
                     {"type": "InternalIP", "address": Self::node_address(index)},
                     {"type": "Hostname", "address": name},
                 ],
                 "conditions": [
-                    self.condition("MemoryPressure", false, "KubeletHasSufficientMemory", age),
-                    self.condition("DiskPressure", false, "KubeletHasNoDiskPressure", age),
-                    self.condition("PIDPressure", false, "KubeletHasSufficientPID", age),
-                    self.condition("Ready", true, "KubeletReady", age),
+                    condition("MemoryPressure", "KubeletHasSufficientMemory", "kubelet has sufficient memory available"),
+                    condition("DiskPressure", "KubeletHasNoDiskPressure", "kubelet has no disk pressure"),
+                    condition("PIDPressure", "KubeletHasSufficientPID", "kubelet has sufficient PID available"),
+                    condition("Ready", "KubeletReady", "kubelet is posting ready status"),
                 ],
                 "nodeInfo": {
                     "kubeletVersion": kubelet, "operatingSystem": "linux", "architecture": "amd64",
                     "osImage": "Sample Linux 12", "kernelVersion": "6.12.41",
-                    "containerRuntimeVersion": "containerd://2.1.4",
+                    "containerRuntimeVersion": "containerd://2.1.4", "kubeProxyVersion": "", "machineID": machine,
+                    "systemUUID": self.uid("system", "", &name), "bootID": self.uid("boot", "", &name),
                 },
             },
         })

@@ -47,13 +47,20 @@ impl Builder<'_> {
             main["volumeMounts"] = json!([{"name": "data", "mountPath": format!("/var/lib/{name}")}]);
         }
         let proxy = workload.envoy.then(|| container("envoy", self.envoy_image, "50m", "64Mi"));
-        json!({
+        let mut template = json!({
             "metadata": {"labels": workload.labels()},
             "spec": {
                 "containers": Vec::from_iter([main].into_iter().chain(proxy)), "serviceAccountName": name,
                 "restartPolicy": if workload.kind == Kind::CronJob { "Never" } else { "Always" },
             },
-        })
+        });
+        if workload.migrates {
+            let sidecar = container("sql-proxy", "platform/sql-proxy:2.18.2", "100m", "128Mi");
+            let migration = container("migrate", "platform/migrate:4.19.0", "150m", "256Mi");
+            template["spec"]["initContainers"] =
+                json!([merged(sidecar, json!({"restartPolicy": "Always"})), migration]);
+        }
+        template
     }
 
     pub(super) fn add_pod(&mut self, workload: &Workload, pod: Pod<'_>) {
@@ -83,19 +90,6 @@ impl Builder<'_> {
         let (phase, main_status, warning) = self.fate(workload, pod, image);
         let is_ready = phase == "Running" && pod.trouble.is_none() && !is_stranded;
 
-        let containers = pod.template["spec"]["containers"].as_array().into_iter().flatten();
-        let mut statuses = Vec::from_iter(containers.map(|container| {
-            json!({
-                "name": container["name"], "image": container["image"], "ready": true, "started": true,
-                "imageID": "", "restartCount": 0, "state": {"running": {"startedAt": self.ago(age)}},
-            })
-        }));
-        if let (Some(main), Some(Value::Object(changes))) =
-            (statuses.first_mut().and_then(Value::as_object_mut), main_status)
-        {
-            main.extend([("ready".to_owned(), false.into()), ("started".to_owned(), false.into())]);
-            main.extend(changes);
-        }
         let unready_reason = match phase {
             _ if is_ready || is_stranded => "",
             "Succeeded" => "PodCompleted",
@@ -106,9 +100,11 @@ impl Builder<'_> {
         let running = json!({
             "spec": {"nodeName": self.node_name(node)},
             "status": {
-                "phase": phase, "qosClass": "Burstable", "startTime": self.ago(age), "containerStatuses": statuses,
-                "hostIP": Self::node_address(node), "podIP": address, "podIPs": [{"ip": address}],
+                "phase": phase, "qosClass": "Burstable", "startTime": self.ago(age),
+                "hostIP": Self::node_address(node), "hostIPs": [{"ip": Self::node_address(node)}],
+                "podIP": address, "podIPs": [{"ip": address}],
                 "conditions": [
+                    self.condition("PodReadyToStartContainers", matches!(phase, "Pending" | "Running"), "", age),
                     self.condition("Initialized", true, "", age),
                     self.condition("Ready", is_ready, unready_reason, if is_stranded { OUTAGE } else { age }),
                     self.condition("ContainersReady", is_ready || is_stranded, unready_reason, age),
@@ -116,7 +112,7 @@ impl Builder<'_> {
                 ],
             },
         });
-        let added = self.add(age, merged(manifest, running));
+        let added = self.add(age, self.as_reported(merged(manifest, running), node, age, main_status));
 
         if age < EVENT_LIFETIME {
             let assigned =

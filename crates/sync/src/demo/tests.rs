@@ -103,12 +103,16 @@ fn names_and_uids_do_not_depend_on_the_time_and_no_time_is_in_the_future() {
 #[test]
 fn each_fault_is_there_in_one_place() {
     let in_state = |state: &str, reason: &str| {
-        find("Pod", |pod, _| pod["status"]["containerStatuses"][0]["state"][state]["reason"] == reason)
+        find("Pod", |pod, _| {
+            elements(&pod["status"]["containerStatuses"]).any(|each| each["state"][state]["reason"] == reason)
+        })
     };
     assert_eq!(in_state("waiting", "CrashLoopBackOff"), ["sample-eu payment-gateway"]);
     assert_eq!(in_state("waiting", "ImagePullBackOff"), ["sample-staging cart"]);
     assert_eq!(in_state("terminated", "OOMKilled"), ["sample-eu reconcile"]);
-    let restarted = find("Pod", |pod, _| pod["status"]["containerStatuses"][0]["restartCount"].as_i64() > Some(100));
+    let restarted = find("Pod", |pod, _| {
+        elements(&pod["status"]["containerStatuses"]).any(|each| each["restartCount"].as_i64() > Some(100))
+    });
     assert_eq!(restarted, ["sample-eu payment-gateway"]);
     assert_eq!(
         find("Pod", |pod, _| pod["spec"]["nodeName"].is_null()),
@@ -136,6 +140,15 @@ fn each_fault_is_there_in_one_place() {
         app.is_string() && !all.iter().any(|other| other["kind"] == "Pod" && other["metadata"]["labels"]["app"] == *app)
     });
     assert_eq!(selects_nothing, ["sample-eu product-search"]);
+}
+
+#[test]
+fn a_kubelet_repeats_resources_in_the_status_from_1_33_on() {
+    let repeats = |pod: &Value| elements(&pod["status"]["containerStatuses"]).any(|each| each["resources"].is_object());
+    let is_old = |pod: &Value| ["sample-us-worker-7", "sample-us-worker-8"].contains(&text(&pod["spec"]["nodeName"]));
+    assert_eq!(find("Pod", |pod, _| pod["spec"]["nodeName"].is_string() && repeats(pod) == is_old(pod)), [""; 0]);
+    let has_a_sidecar = find("Pod", |pod, _| pod["status"]["initContainerStatuses"][0]["started"] == true);
+    assert_eq!(has_a_sidecar, ["sample-eu ledger", "sample-staging ledger", "sample-us ledger"]);
 }
 
 #[test]

@@ -29,7 +29,8 @@ const EXAMPLES: &str = "  portolan search pods -l app=web
   portolan search pods --field-selector '..image=~envoy:v1\\.22'
   portolan search pods --owner deploy/web --owner-seniority 1
   portolan search all --since 2h --sort-by=-created_at --limit 20
-  portolan search pods --field-selector status.phase!=Running -w";
+  portolan search pods --sort-by=-column:restarts --limit 10
+  portolan search pods --field-selector 'column:status notin (Running,Completed)' -w";
 
 /// Find objects in every cluster, by kind, words, labels and fields
 #[derive(clap::Args)]

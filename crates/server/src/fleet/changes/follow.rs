@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use portolan_history::{Cursor, Gap, Timeline};
+use portolan_model::parse_time;
 use portolan_model::{ResourceType, Revision};
-use portolan_query::{ClusterSelector, SearchOptions, parse_time};
+use portolan_query::{ClusterSelector, SearchOptions};
 use portolan_store::StoreError;
 use tokio::time::Instant;
 
