@@ -38,7 +38,7 @@ impl Packed {
     pub(super) fn difference(revision: Revision, previous: &str, next: &str) -> Option<Self> {
         // Counting an object's updates would take a read, and objects that change in turn would defeat a plain remainder.
         let is_whole = FixedState::default().hash_one(revision).is_multiple_of(WHOLE_EVERY);
-        let bytes = || checksum::add_to(Codec::difference(previous, next), previous);
+        let bytes = || checksum::add_to(&Codec::difference(previous, next), previous);
         (!is_whole).then(|| Self { codec: DIFFERENCE, dictionary_id: None, bytes: bytes() })
     }
 
@@ -79,7 +79,7 @@ impl Bodies {
         dictionary_id: Option<i64>,
         body: &str,
     ) -> Result<Packed> {
-        let bytes = checksum::add_to(self.codec(database, dictionary_id)?.compress(body), body);
+        let bytes = checksum::add_to(&self.codec(database, dictionary_id)?.compress(body), body);
         Ok(Packed { codec: ZSTD, dictionary_id, bytes })
     }
 

@@ -11,8 +11,8 @@ pub(super) fn of(body: &str) -> u32 {
 }
 
 /// Adds it to the frame that `body` was compressed to. zstd's calls that take a dictionary cannot be asked for it.
-pub(super) fn add_to(frame: Box<[u8]>, body: &str) -> Box<[u8]> {
-    let mut frame = [&frame[..], &of(body).to_le_bytes()].concat();
+pub(super) fn add_to(frame: &[u8], body: &str) -> Box<[u8]> {
+    let mut frame = [frame, &of(body).to_le_bytes()].concat();
     frame[DESCRIPTOR] |= HAS_CHECKSUM;
     frame.into()
 }
@@ -31,7 +31,7 @@ mod tests {
     #[test]
     fn no_changed_byte_of_a_frame_gives_another_body() {
         let body = r#"{"kind":"ConfigMap","data":{"level":"debug","owner":"shop","levels":"debug debug debug"}}"#;
-        let frame = add_to(Codec::default().compress(body), body);
+        let frame = add_to(&Codec::default().compress(body), body);
         assert_eq!((in_frame(&frame), Codec::default().decompress(&frame).unwrap()), (Some(of(body)), body.to_owned()));
         for (place, bit) in (0..frame.len()).flat_map(|place| (0..8).map(move |bit| (place, bit))) {
             let mut changed = frame.to_vec();

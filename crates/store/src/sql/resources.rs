@@ -92,7 +92,7 @@ pub(crate) fn read_body(dialect: Dialect, row: Row<'_>) -> Result<Body> {
 }
 
 fn pack(body: &str) -> Box<[u8]> {
-    checksum::add_to(Codec::default().compress(body), body)
+    checksum::add_to(&Codec::default().compress(body), body)
 }
 
 /// The values from `object` on.

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use super::error::SyncError;
 
 /// A piece of gzip may grow a thousand times, so it is inflated only this much at a time.
-const INFLATED_BYTES: usize = 64 << 10;
+const INFLATED_BYTES: usize = 256 << 10;
 const WINDOW_BITS: u8 = 15;
 const NOT_GZIP: SyncError = SyncError::Malformed("valid gzip");
 
