@@ -47,6 +47,11 @@ impl Call {
         self.held.lock().grow(bytes)
     }
 
+    /// The time that the answer is about, and that its ages count from.
+    pub(crate) fn time(&self) -> jiff::Timestamp {
+        self.past.as_ref().map_or_else(jiff::Timestamp::now, |past| past.time())
+    }
+
     pub(crate) fn flag(&self, name: &str) -> bool {
         self.parameters.get(name).is_some_and(is_true)
     }

@@ -46,7 +46,7 @@ pub(super) struct SelectionArguments {
     before: Option<Timestamp>,
     /// As they were at this time, or this long ago, deleted ones too [default: now]
     #[arg(long, value_name = "TIME", value_parser = time)]
-    at: Option<Timestamp>,
+    pub(super) at: Option<Timestamp>,
     /// Controlled by this object: KIND/NAME, NAME or a uid
     #[arg(long, value_name = "OWNER")]
     owner: Option<String>,

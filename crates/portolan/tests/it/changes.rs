@@ -183,3 +183,24 @@ fn an_owner_is_followed_through_the_controllers_of_that_time() {
     dumps.replace("east", &with(&[owned_by(pod("other", "db"), "db-1")]));
     assert_eq!(told(&dumps, query), ["Created b", "Created c", "Deleted a", "Deleted b", "Deleted c"]);
 }
+
+#[test]
+fn ages_in_the_past_count_from_that_time() {
+    // Ahead of the clock, as far as a time may be, so that no waiting is needed to tell the two apart.
+    let (now, seconds) = (Timestamp::now(), jiff::SignedDuration::from_secs);
+    let created = Timestamp::from_second(now.as_second() - 10).unwrap();
+    let map = object("v1", "ConfigMap", "a", json!({"metadata": {"creationTimestamp": created}}));
+    let dumps = Dumps::start(&[("east", &[map, pod("b", "web")])]);
+    let at = format!("--at={}", created + seconds(69));
+    for kinds in [&["cm"][..], &["cm/a", "-n", "shop"], &[]] {
+        let mut search = dumps.server.command();
+        let output = search
+            .env("PORTOLAN_DATA_DIR", dumps.server.data_dir())
+            .arg("search")
+            .args(kinds)
+            .arg(&at)
+            .output()
+            .unwrap();
+        assert_has(&String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), &[" 69s"]);
+    }
+}

@@ -81,6 +81,7 @@ fn a_deleted_pedia_cluster_is_one_line_and_can_be_purged_afterwards() {
     eventually("its finalizer is released", || server.client().get(&format!("{CLUSTERS}/west")).status == 404);
     eventually("the cluster is removed", || gaps(&server, "").contains(&json!([null, true, true])));
     assert_has(&services(&earlier).text(), &["v1.apps"]);
+    assert_has(&cli(&server, "changes --cluster west"), &["removed", "it was taken out of the fleet"]);
     assert_has(&cli(&server, "clusters forget west"), &["not found"]);
     assert_has(&cli(&server, "clusters forget west --purge"), &["forgotten, with its history"]);
     assert!(gaps(&server, "").is_empty() && !services(&earlier).text().contains("v1.apps"));

@@ -42,6 +42,11 @@ pub(super) fn unknown_cluster(api: &Api, call: &Call, name: &str) -> Option<Stri
     })
 }
 
+/// As many as are checked for being known.
+pub(super) fn named(clusters: &NameSet) -> impl Iterator<Item = &String> {
+    clusters.only.iter().flatten().chain(&clusters.except).take(64)
+}
+
 /// `resources` is sorted.
 pub(super) fn warn_of_gaps(api: &Api, call: &Call, clusters: &NameSet, resources: &[&GroupResource]) {
     warn_of_gaps_at(api, call, call.past.as_deref(), clusters, resources);
@@ -55,7 +60,7 @@ pub(super) fn warn_of_gaps_at(
     clusters: &NameSet,
     resources: &[&GroupResource],
 ) {
-    for name in clusters.only.iter().flatten().chain(&clusters.except).take(64) {
+    for name in named(clusters) {
         unknown_cluster(api, call, name).into_iter().for_each(|message| call.warnings.add(message));
     }
     if let Some(cause) = api.sync.readiness().store_failure {

@@ -66,6 +66,7 @@ pub(crate) struct Presenter {
     /// A Table's last columns, each with its heading.
     pub(crate) added: Vec<(String, Computed)>,
     now: Timestamp,
+    is_past: bool,
 }
 
 impl Presenter {
@@ -97,12 +98,28 @@ impl Presenter {
             }
             _ => None,
         };
-        Ok(Self { encoding: accepted.encoding, form, layout, printer, added: Vec::new(), now: Timestamp::now() })
+        Ok(Self {
+            encoding: accepted.encoding,
+            form,
+            layout,
+            printer,
+            added: Vec::new(),
+            now: call.time(),
+            is_past: call.past.is_some(),
+        })
     }
 
     /// For documents that have no other form.
     pub(crate) fn whole(encoding: Encoding, layout: Layout) -> Self {
-        Self { encoding, form: Form::Whole, layout, printer: None, added: Vec::new(), now: Timestamp::now() }
+        Self {
+            encoding,
+            form: Form::Whole,
+            layout,
+            printer: None,
+            added: Vec::new(),
+            now: Timestamp::now(),
+            is_past: false,
+        }
     }
 
     /// For a Table, with other columns than the type's own.
@@ -138,7 +155,9 @@ impl Presenter {
         if !self.is_table() {
             return self.write(found, out);
         }
-        self.now = Timestamp::now();
+        if !self.is_past {
+            self.now = Timestamp::now();
+        }
         let header =
             self.table_header(&ListMeta { revision: Some(found.revision), ..ListMeta::default() }, with_columns);
         out.extend([header.strip_suffix('}').unwrap_or(&header), ",\"rows\":["]);

@@ -21,6 +21,10 @@ impl Warnings {
         }
     }
 
+    pub(crate) fn withdraw(&self, text: &str) {
+        self.0.lock().retain(|known| known != text);
+    }
+
     pub(super) fn headers(&self) -> Vec<HeaderValue> {
         let mut texts = std::mem::take(&mut *self.0.lock());
         if texts.len() > MAX_WARNINGS {

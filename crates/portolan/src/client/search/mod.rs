@@ -190,7 +190,7 @@ impl SearchArguments {
     }
 
     fn table(&self, part: &Part<'_>, head: Json<'_>, among_others: bool) -> Box<dyn Printer + '_> {
-        let layout = Layout { output: &self.output, labels: &self.labels, watching: self.watch };
+        let layout = Layout { output: &self.output, labels: &self.labels, watching: self.watch, at: self.selection.at };
         match part.shape {
             Shape::TextMatches => layout.text_matches(),
             Shape::Rows(resource_type) => layout.own_columns(head, resource_type.namespaced, among_others),

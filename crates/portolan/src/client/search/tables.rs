@@ -43,6 +43,8 @@ pub(super) struct Layout<'a> {
     pub(super) output: &'a OutputArguments,
     pub(super) labels: &'a LabelArguments,
     pub(super) watching: bool,
+    /// What ages count from, if not the present.
+    pub(super) at: Option<Timestamp>,
 }
 
 impl<'a> Layout<'a> {
@@ -78,7 +80,7 @@ impl<'a> Layout<'a> {
     fn objects(self, columns: Vec<Column>, from_rows: bool) -> Box<dyn Printer + 'a> {
         let header = self.watching.then_some("EVENT").into_iter().chain(columns.iter().map(Column::header));
         let table = Table::new(self.output.table_style(), header.map(String::from).chain(self.labels.header()));
-        Box::new(Objects { table, columns, labels: self.labels, from_rows })
+        Box::new(Objects { table, columns, labels: self.labels, from_rows, at: self.at })
     }
 }
 
@@ -118,6 +120,7 @@ struct Objects<'a> {
     labels: &'a LabelArguments,
     /// Each item is a Table's row, and not an object.
     from_rows: bool,
+    at: Option<Timestamp>,
 }
 
 impl Printer for Objects<'_> {
@@ -132,9 +135,10 @@ impl Printer for Objects<'_> {
             Column::Name { with_kind: true } => identity.kind_and_name(),
             Column::Name { with_kind: false } => identity.name.clone(),
             Column::ApiVersion => object.get("apiVersion").str_or_empty().into(),
-            Column::Age => {
-                age(object.get("metadata").get("creationTimestamp").str_or_empty().parse().ok(), Timestamp::now())
-            }
+            Column::Age => age(
+                object.get("metadata").get("creationTimestamp").str_or_empty().parse().ok(),
+                self.at.unwrap_or_else(Timestamp::now),
+            ),
             Column::Cell { index, .. } => cells
                 .get(*index)
                 .filter(|cell| !cell.is_null())

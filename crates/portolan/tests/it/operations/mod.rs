@@ -5,6 +5,7 @@ mod connections;
 mod cors;
 mod fairness;
 mod faults;
+mod gateway;
 #[cfg(target_os = "linux")]
 mod load;
 mod metrics;

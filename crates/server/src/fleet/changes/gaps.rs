@@ -42,6 +42,19 @@ pub(super) async fn of_page(
     Ok(gaps)
 }
 
+/// A cluster that has been removed is unknown to a search, but still has a timeline.
+pub(super) async fn admit_former_clusters(api: &Api, call: &Call, timeline: &Timeline) -> Result<(), ApiError> {
+    let named = completeness::named(&timeline.query.filter.clusters);
+    let unknown: Vec<_> =
+        named.filter_map(|name| Some((name, completeness::unknown_cluster(api, call, name)?))).collect();
+    if !unknown.is_empty() {
+        let coverage = Coverage::read(&*api.store, &api.status, Timestamp::MAX).await?;
+        let former = unknown.iter().filter(|(name, _)| coverage.knows(&timeline.scope, name));
+        former.for_each(|(_, warning)| call.warnings.withdraw(warning));
+    }
+    Ok(())
+}
+
 /// Those that last, or that ended at `since` or later.
 pub(super) async fn recent(api: &Api, timeline: &Timeline, since: Timestamp) -> Result<Vec<Gap>, ApiError> {
     let coverage = Coverage::read(&*api.store, &api.status, since).await?;

@@ -59,6 +59,7 @@ pub(crate) async fn changes(api: &Arc<Api>, call: &Call) -> Result<Reply, ApiErr
         with_reports: with_status || call.parameters.get("resources").is_some(),
     };
     timeline.add_owners(&*api.search, &*api.store, since).await?;
+    gaps::admit_former_clusters(api, call, &timeline).await?;
     if call.flag("watch") {
         if before.is_some() {
             return Err(ApiError::bad_request("a watch has no end; leave out before"));

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use jiff::Timestamp;
 use portolan_model::{Json, LabelSelector, ObjectKey, ResourceType};
 use portolan_query::{Found, Page, parse_label_selector};
 
@@ -70,7 +69,7 @@ pub(super) async fn answer(
     let print = |found: &[Found], resource_type: &ResourceType| match output_format {
         Format::Ref => found.iter().map(reference).collect::<Value>().to_string(),
         Format::Object => list(found),
-        Format::Table => table(api, found, resource_type),
+        Format::Table => table(api, call, found, resource_type),
     };
     match (selector, target) {
         (Some(_), Some(_)) => Err(ApiError::bad_request("request.source.selector cannot have a target; give a name")),
@@ -144,8 +143,8 @@ fn list(found: &[Found]) -> String {
 }
 
 /// AppsCode's Table, which has each cell's value in `data`.
-fn table(api: &Api, found: &[Found], resource_type: &ResourceType) -> String {
-    let (printer, now) = (descriptors::table_printer(&api.descriptors.get(), resource_type), Timestamp::now());
+fn table(api: &Api, call: &Call, found: &[Found], resource_type: &ResourceType) -> String {
+    let (printer, now) = (descriptors::table_printer(&api.descriptors.get(), resource_type), call.time());
     let row = |found: &Found| {
         let cells = descriptors::cells(|out| printer.write_cells(Json::new(&found.body), now, out));
         json!({"cells": cells.into_iter().map(|cell| json!({"data": cell})).collect::<Value>()})

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use portolan_graph::{Descriptors, Node, ObjectRef, Related, View};
 use portolan_model::{GroupResource, Json, ObjectKey, ResourceType};
 use portolan_query::Found;
@@ -36,7 +35,7 @@ pub(crate) async fn summary(api: &Api, call: &Call) -> Result<Reply, ApiError> {
     let source = Source::of(&found);
     source.warn_of_gaps(api, call);
 
-    let (descriptors, catalog, now) = (api.descriptors.get(), call.search.catalog(), Timestamp::now());
+    let (descriptors, catalog, now) = (api.descriptors.get(), call.search.catalog(), call.time());
     let types = catalog.types(Some(&source.cluster));
     let object = Json::new(&found.body);
     let api_version = object.get("apiVersion").str_or_empty();
