@@ -13,8 +13,11 @@ use super::tls::{SslMode, WRONG_NAME};
 use super::{Access, Address, Backend, Connection, Dialect, EachRow, Row, Value, placeholders};
 use crate::{Result, StoreError};
 
+/// A sort carries the whole JSON of each row that a selected expression reads, and fails if one does not fit its buffer.
+/// The server takes that memory only as it needs it.
 const SETTINGS: &str = "SET NAMES utf8mb4 COLLATE utf8mb4_bin;
     SET sql_mode = 'ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,STRICT_ALL_TABLES', time_zone = '+00:00';
+    SET sort_buffer_size = greatest(@@sort_buffer_size, 64 << 20);
     SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ";
 /// A process that is paused while it holds a lock loses its session, so that the others can go on. MySQL has no
 /// timeout for transactions alone, so an idle writer loses its session too, and opens another.
