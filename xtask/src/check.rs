@@ -19,7 +19,9 @@ pub(crate) fn run() -> Result<()> {
     )?;
     cargo::run(cargo::on_installer("clippy").args(DENY_WARNINGS))?;
     let mut tests = cargo::command(&["test", "--workspace", "--all-features", "--locked", "--no-fail-fast"]);
-    cargo::run(tests.args(["--", "--include-ignored"]).env(portolan_testkit::tools::VARIABLE, &tools))?;
+    // Most of a test's time goes on waiting for servers.
+    let threads = format!("--test-threads={}", std::thread::available_parallelism()?.get().max(4));
+    cargo::run(tests.args(["--", "--include-ignored", &threads]).env(portolan_testkit::tools::VARIABLE, &tools))?;
 
     // Building the tests has built the program too.
     let mut in_browser = npm.command(&["run", "e2e"]);

@@ -49,7 +49,7 @@ impl Churn {
         let request = if rng.u8(..4) == 0 {
             self.cluster.request("DELETE", &path)
         } else {
-            let metadata = json!({"name": name, "annotations": {"value": value}});
+            let metadata = json!({"name": name, "labels": {"value": value}});
             let object = json!({"apiVersion": group_version, "kind": kind, "metadata": metadata});
             let apply = self.cluster.request("PATCH", &path).query("fieldManager", "churn");
             apply.body("application/apply-patch+yaml", object.to_string())

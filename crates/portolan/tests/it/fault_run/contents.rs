@@ -34,7 +34,7 @@ pub(super) fn entry(object: &Value, kind: &str, cluster: &str) -> (String, State
     let state = State {
         uid: text(&metadata["uid"]).into(),
         version: text(version).parse().unwrap(),
-        value: annotations["value"].clone(),
+        value: metadata["labels"]["value"].clone(),
     };
     (format!("{cluster}/{kind}/{}/{}", text(&metadata["namespace"]), text(&metadata["name"])), state)
 }
