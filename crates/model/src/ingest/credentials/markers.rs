@@ -15,14 +15,17 @@ pub(super) const PRIVATE: &str = "PRIVATE";
 const TOKEN: &str = ".eyJ";
 /// kubectl writes it into every kubeconfig.
 const KUBECONFIG: &str = "current-context";
+/// One that a script wrote may have only these, with `clusters` for the second.
+const USERS: &str = "users";
+const CONTEXTS: &str = "contexts";
 /// How gzip and zip start, in base64.
 pub(super) const PACKED: [&str; 2] = ["H4sI", "UEsDB"];
 
 /// Those before the encoded ones, in the order of their numbers.
-const PLAIN: [&str; 5] = [SECRET, HASH_ANNOTATION, KUBECONFIG, PRIVATE, TOKEN];
+const PLAIN: [&str; 6] = [SECRET, HASH_ANNOTATION, KUBECONFIG, USERS, PRIVATE, TOKEN];
 
 static FINDER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let once = [SECRET, KUBECONFIG, PRIVATE, TOKEN].into_iter().flat_map(in_base64);
+    let once = [SECRET, KUBECONFIG, CONTEXTS, PRIVATE, TOKEN].into_iter().flat_map(in_base64);
     // A kubeconfig holds its key in base64, and is often in base64 itself.
     let twice = in_base64(PRIVATE).into_iter().flat_map(|once| in_base64(&once));
     let all = PLAIN.into_iter().chain(PACKED).map(String::from).chain(once).chain(twice);
@@ -51,16 +54,18 @@ pub(super) struct Markers {
 }
 
 pub(super) fn find(text: &str) -> Markers {
-    let mut markers = Markers::default();
+    let (mut markers, mut has_users) = (Markers::default(), false);
     for found in FINDER.find_iter(text) {
         match PLAIN.get(found.pattern().as_usize()) {
             Some(&SECRET) => markers.secret |= is_a_kind(&text[..found.start()], &text[found.end()..]),
             Some(&HASH_ANNOTATION) => markers.hash = true,
             Some(&KUBECONFIG) => markers.kubeconfig = true,
+            Some(&USERS) => has_users |= text[found.end()..].trim_start_matches(['\\', '"', '\'']).starts_with(':'),
             Some(_) => markers.credential = true,
             None => markers.encoded = true,
         }
     }
+    markers.kubeconfig |= has_users && (text.contains(CONTEXTS) || text.contains("clusters"));
     markers.credential |= markers.encoded || markers.secret || markers.kubeconfig;
     markers
 }

@@ -120,11 +120,15 @@ fn text_loses_its_credentials_and_keeps_the_rest() {
     let service = "kind: Service\nmetadata:\n  name: db";
     let kubeconfig = |token| {
         let users = json!([{"name": "a", "user": {"token": token}}]);
-        json!({"apiVersion": "v1", "kind": "Config", "current-context": "a", "users": users}).to_string()
+        json!({"apiVersion": "v1", "kind": "Config", "clusters": [], "users": users}).to_string()
     };
     let token = format!("eyJhbGciOiJSUzI1NiJ9.{}.c2lnbmVk", BASE64_URL_SAFE_NO_PAD.encode(r#"{"sub":"a"}"#));
     for (text, expected) in [
         (KEY.to_owned(), String::new()),
+        (
+            "clusters: []\nusers:\n- user:\n    token: CANARY\n".into(),
+            "clusters: []\nusers:\n- user:\n    token: \n".into(),
+        ),
         (format!("{CERTIFICATE}{KEY}\n{CERTIFICATE}{KEY}"), format!("{CERTIFICATE}\n{CERTIFICATE}")),
         (format!("key = \"{}\"", KEY.replace('\n', "\\n")), "key = \"\"".into()),
         (format!("data:,{}", KEY.replace(' ', "%20").replace('\n', "%0A")), "data:,".into()),
