@@ -35,6 +35,15 @@ pub(super) fn warn(api: &Api, call: &Call, query: &Query) {
     warn_of_clusters(call, caveats);
 }
 
+/// An impact that finds no user must not pass for a finding where there are no workloads to look at.
+pub(super) fn warn_of_no_workloads(call: &Call, cluster: &ClusterName) {
+    let (catalog, workloads) =
+        (call.search.catalog(), [GroupResource::new("", "pods"), GroupResource::new("apps", "deployments")]);
+    if workloads.iter().all(|resource| is_missed(call, &catalog, cluster, resource)) {
+        call.warnings.add(format!("cluster {cluster}: its copy has no pods or deployments, so users may be missing"));
+    }
+}
+
 fn omitted<'a>(status: &'a ClusterStatus, resources: &'a BTreeSet<GroupResource>) -> BTreeSet<&'a GroupResource> {
     let groups = status.unavailable_groups.iter();
     let in_groups = groups.flat_map(|group| resources.iter().filter(move |each| each.group() == group));

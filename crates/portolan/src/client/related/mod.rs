@@ -96,6 +96,9 @@ impl RelatedArguments {
         }
         let document = self.ask(&client, &selection)?;
         let related = || Related::parse(&document);
+        if related().is_ok_and(|related| related.unresolved.iter().any(|each| each.state == answer::State::NotSynced)) {
+            super::warnings::note_gap();
+        }
         match &self.output {
             Shape::Tree => output::print(&tree::draw(&related()?, takes_colour(&std::io::stdout()))),
             Shape::Dot => output::print(&diagram::dot(&related()?)),

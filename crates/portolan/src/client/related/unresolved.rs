@@ -32,6 +32,7 @@ pub(super) fn run(arguments: &RelatedArguments, client: &Client, selection: &Sel
     let request = selection.across(format!("{QUERY_PATH}/unresolvedreferences"), &selection.kinds);
     let document = client.document(&request.with_optional("states", arguments.broken.then_some("Broken")))?;
     let List { counts: Counts { optional, not_synced }, items } = answer::parse(&document)?;
+    (not_synced > 0).then(crate::client::warnings::note_gap);
     match &arguments.output {
         Shape::Common(Format::Document(syntax)) => return syntax.print(Json::new(&document)),
         Shape::Common(Format::Name) => {

@@ -51,3 +51,15 @@ fn warnings_are_in_documents_and_strict_fails_on_a_gap() {
     run(&server, "search cronjobs.v1beta1.batch --cluster east --strict").says(0, "is deprecated");
     run(&server, "search cm,secrets --cluster east --strict").says(3, "no cluster's copy has the type secrets");
 }
+
+#[test]
+fn an_impact_with_no_workloads_and_a_reference_that_cannot_be_judged_are_gaps() {
+    let folder = portolan_testkit::Folder::create();
+    let volumes = json!([{"name": "key", "secret": {"secretName": "key"}}]);
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web", "namespace": "shop"}, "spec": {"volumes": volumes}});
+    let flags = [snapshot(&folder, "east", &[config_map("a", json!({}))]), snapshot(&folder, "west", &[pod])];
+    let server = serving(&flags).start();
+    run(&server, "related cm/a --cluster east --impact --strict").says(3, "no pods or deployments");
+    run(&server, "related --broken --cluster west --strict").says(3, "not synced");
+    run(&server, "related pod/web --cluster west --strict").says(3, "--strict");
+}

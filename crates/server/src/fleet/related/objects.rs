@@ -33,6 +33,9 @@ pub(crate) async fn related_objects(api: &Api, call: &Call) -> Result<Reply, Api
         _ => Source::of(&source::requested(api, call).await?),
     };
     source.warn_of_gaps(api, call);
+    if matches!(question, Question::Impact) {
+        crate::fleet::unsynced::warn_of_no_workloads(call, &source.cluster);
+    }
     if let Question::Path(to) = &question
         && call.search.catalog().types(Some(&source.cluster)).iter().all(|each| each.group_resource() != *to)
     {
