@@ -1,4 +1,4 @@
-# Lets the account in member.yaml relay logs and exec as the calling user. See docs/relay.md.
+# Lets the account in member.yaml relay logs and exec as the calling user. See docs/clients.md.
 #
 # Whoever has the account's token can act as anyone named here, so put in your own names, and keep both lists: without
 # them it could act as system:masters.

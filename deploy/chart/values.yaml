@@ -40,7 +40,7 @@ import:
   resources: []
 
 # Any other flag of `portolan serve`, by its name: {history-age: 30d, redact: ["configmaps:data"]}.
-# For kubectl logs and exec, add {allowed-proxy-subresources: [log, exec]}, and see docs/relay.md.
+# For kubectl logs and exec, add {allowed-proxy-subresources: [log, exec]}, and see docs/clients.md.
 config:
   log-format: json
 
