@@ -108,32 +108,43 @@ impl CapacityArguments {
         let keys = Vec::from_iter(by.iter().cloned().map(Column::key));
         let counts =
             ["PODS"].into_iter().chain(with_nodes.then_some("NODES")).chain(is_csv.then_some("UNAVAILABLE-NODES"));
-        let headings = resource_names.iter().flat_map(|name| {
-            figures.iter().map(move |(heading, _)| {
-                let whole = format!("{}-{heading}", name.to_uppercase());
-                ABBREVIATIONS.iter().filter(|_| !is_wide).fold(whole, |text, (long, short)| text.replace(long, short))
-            })
-        });
-        let header = counts::header(&keys, is_wide).chain(counts.map(String::from)).chain(headings);
-        let mut table = Table::new(self.output.table_style(), header);
+        let heading = |whole: String| {
+            ABBREVIATIONS.iter().filter(|_| !is_wide).fold(whole, |text, (long, short)| text.replace(long, short))
+        };
+        let lead = Vec::from_iter(counts::header(&keys, is_wide).chain(counts.map(String::from)));
+        let named =
+            |name: &String| Vec::from_iter(figures.iter().map(|(it, _)| format!("{}-{it}", name.to_uppercase())));
+        let plain = ["RESOURCE"].into_iter().chain(figures.iter().map(|(it, _)| *it)).map(String::from);
+        // A row for each group or, where the terminal has no room for that, one for each of its resources.
+        let mut beside =
+            vec![Vec::from_iter(lead.iter().cloned().chain(resource_names.iter().flat_map(named).map(heading)))];
+        let mut stacked = vec![Vec::from_iter(lead.into_iter().chain(plain.map(heading)))];
+        let style = self.output.table_style();
+        let none = style.none();
         for group in groups {
-            let none = table.none();
-            let mut row = Vec::from_iter(group.keys.iter().map(|key| key.as_deref().unwrap_or(none).to_owned()));
-            row.push(group.pods.to_string());
+            let mut lead = Vec::from_iter(group.keys.iter().map(|key| key.as_deref().unwrap_or(none).to_owned()));
+            lead.push(group.pods.to_string());
             match (group.nodes, group.unavailable_nodes) {
-                (all, unavailable) if is_csv => row.extend([all, unavailable].map(|count| count.to_string())),
-                (all, 0) => row.extend(with_nodes.then(|| all.to_string())),
-                (all, unavailable) => row.extend(with_nodes.then(|| format!("{all} ({unavailable} out)"))),
+                (all, unavailable) if is_csv => lead.extend([all, unavailable].map(|count| count.to_string())),
+                (all, 0) => lead.extend(with_nodes.then(|| all.to_string())),
+                (all, unavailable) => lead.extend(with_nodes.then(|| format!("{all} ({unavailable} out)"))),
             }
+            let mut row = lead.clone();
             for (name, amounts) in resource_names.iter().zip(&group.resources) {
-                row.extend(figures.iter().map(|(_, read)| match read(amounts) {
+                let cells = Vec::from_iter(figures.iter().map(|(_, read)| match read(amounts) {
                     None => none.to_owned(),
                     Some((amount, _)) if is_csv => amount.0.to_string(),
                     Some((amount, whole)) => readable(name, amount, whole),
                 }));
+                stacked.push([&lead[..], std::slice::from_ref(name), &cells].concat());
+                lead[group.keys.len()..].fill(String::new());
+                row.extend(cells);
             }
-            table.push(row)?;
+            beside.push(row);
         }
+        let rows = if resource_names.len() == 1 || style.fits(&beside) { beside } else { stacked };
+        let mut table = Table::new(style, &rows[0]);
+        rows[1..].iter().try_for_each(|row| table.push(row))?;
         table.flush()?;
         groups.is_empty().then(|| say("No resources found"));
         Ok(())

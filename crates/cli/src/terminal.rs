@@ -10,6 +10,11 @@ pub fn takes_colour(stream: &impl IsTerminal) -> bool {
         && std::env::var_os("TERM").is_none_or(|value| value != "dumb")
 }
 
+/// That of standard output, in columns, if it is a terminal.
+pub fn width() -> Option<usize> {
+    terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into())
+}
+
 /// One line on standard error.
 pub fn say(text: &str) {
     _ = writeln!(std::io::stderr(), "{}", printable(text));

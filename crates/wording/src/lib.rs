@@ -14,6 +14,7 @@ mod printable;
 pub mod related;
 mod request;
 mod selection;
+pub mod width;
 
 pub use kinds::{Kind, Types};
 pub use printable::{printable, printable_json};

@@ -4,36 +4,50 @@ use std::borrow::Cow;
 
 use anyhow::Result;
 use portolan_scheme::health::HealthStatus;
+use portolan_wording::width::{shorten, wrap};
 use unicode_width::UnicodeWidthStr;
 
 use super::colours::{BOLD, CYAN, GREEN, RED, YELLOW, paint};
-use super::fit::{fit, shorten};
+use super::fit::{Column, Layout, Place};
 use super::print;
-use crate::terminal::printable;
+use crate::terminal::{self, printable};
 
 /// Rows are held back so that their columns line up. A later batch can only make a column wider.
 const HELD_BYTES: usize = 8 << 20;
 /// A longer cell pushes the rest of its own row aside, and not every row.
 const WIDEST_COLUMN: usize = 160;
-const GAP: usize = 3;
+const INDENT: &str = "    ";
 
 #[derive(Clone, Copy)]
 pub(crate) struct TableStyle {
     pub(super) csv: bool,
     pub(super) headers: bool,
     pub(super) colour: bool,
-    /// The width of the terminal, if cells may be shortened to fit it.
+    /// The width of the terminal, if the table is to fit it.
     pub(super) room: Option<usize>,
 }
 
 impl TableStyle {
     pub(crate) fn new(csv: bool, headers: bool) -> Self {
-        Self { csv, headers, colour: crate::terminal::takes_colour(&std::io::stdout()), room: None }
+        Self { csv, headers, colour: terminal::takes_colour(&std::io::stdout()), room: None }
     }
 
-    /// Cells are shortened where standard output is a terminal that is too narrow for them.
+    /// Keeps within the width of standard output, if that is a terminal.
     pub(crate) fn fitted(self) -> Self {
-        Self { room: terminal_size::terminal_size_of(std::io::stdout()).map(|(width, _)| width.0.into()), ..self }
+        Self { room: terminal::width(), ..self }
+    }
+
+    /// Whether these rows, the header among them, fit with every cell whole and in its line.
+    pub(crate) fn fits(self, rows: &[Vec<String>]) -> bool {
+        let mut columns = Vec::from_iter(rows.iter().take(1).flatten().map(|heading| column(heading, true)));
+        rows.iter().for_each(|row| widen(&mut columns, row));
+        let widths = columns.iter().map(|column| column.width).enumerate();
+        self.room.is_none_or(|room| Layout::within(&columns, room).in_line().eq(widths))
+    }
+
+    /// The cell for a value that is missing.
+    pub(crate) fn none(self) -> &'static str {
+        if self.csv { "" } else { "<none>" }
     }
 
     /// CSV and a table without headers are for programs, which expect one table.
@@ -44,43 +58,47 @@ impl TableStyle {
 
 pub(crate) struct Table {
     style: TableStyle,
-    header: Vec<String>,
-    header_is_due: bool,
-    widths: Vec<usize>,
-    rows: Vec<Vec<String>>,
+    columns: Vec<Column>,
+    rows: Vec<Row>,
     held_bytes: usize,
+    /// The columns of the last header, if one has been printed.
+    headed: Option<Vec<usize>>,
+    /// The last line that was printed above some rows.
+    section: String,
+}
+
+enum Row {
+    Cells(Vec<String>),
+    Note(String),
 }
 
 impl Table {
     pub(crate) fn new(style: TableStyle, header: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        let header: Vec<_> = header.into_iter().map(|name| printable(name.as_ref()).into_owned()).collect();
-        let widths = header.iter().map(|name| if style.headers { name.width() } else { 0 }).collect();
-        Self { style, header, header_is_due: style.headers, widths, rows: Vec::new(), held_bytes: 0 }
+        let columns = header.into_iter().map(|heading| column(heading.as_ref(), style.headers)).collect();
+        Self { style, columns, rows: Vec::new(), held_bytes: 0, headed: None, section: String::new() }
     }
 
     pub(super) fn is_csv(&self) -> bool {
         self.style.csv
     }
 
-    /// The cell for a value that is missing.
     pub(crate) fn none(&self) -> &'static str {
-        if self.style.csv { "" } else { "<none>" }
+        self.style.none()
     }
 
     pub(crate) fn push(&mut self, row: impl IntoIterator<Item = impl AsRef<str>>) -> Result<()> {
         let row: Vec<_> = row.into_iter().map(|cell| printable(cell.as_ref()).into_owned()).collect();
-        for (width, cell) in self.widths.iter_mut().zip(&row) {
-            *width = cell.width().min(WIDEST_COLUMN).max(*width);
-            self.held_bytes += *width + cell.len() + size_of::<String>();
-        }
-        self.rows.push(row);
+        widen(&mut self.columns, &row);
+        let bytes = self.columns.iter().zip(&row).map(|(column, cell)| column.width + cell.len() + size_of::<String>());
+        self.held_bytes += bytes.sum::<usize>();
+        self.rows.push(Row::Cells(row));
         if self.held_bytes >= HELD_BYTES { self.flush() } else { Ok(()) }
     }
 
     /// An indented line below the last row, which widens no column. Not for CSV.
     pub(crate) fn push_note(&mut self, text: &str) {
         self.held_bytes += text.len();
-        self.rows.push(vec![format!("    {}", printable(text))]);
+        self.rows.push(Row::Note(printable(text).into_owned()));
     }
 
     /// With no rows, CSV still has its header, and aligned columns have nothing.
@@ -91,44 +109,96 @@ impl Table {
     fn take_text(&mut self) -> Result<String> {
         let rows = std::mem::take(&mut self.rows);
         self.held_bytes = 0;
-        let with_header = (self.style.csv || !rows.is_empty()) && std::mem::take(&mut self.header_is_due);
-        let header = with_header.then_some(&self.header);
+        let layout = match self.style.room {
+            Some(room) => Layout::within(&self.columns, room),
+            None => Layout::whole(&self.columns),
+        };
+        // Later rows, as in a watch, may move a column into the line or out of it.
+        let in_line = Some(Vec::from_iter(layout.in_line().map(|(index, _)| index)));
+        let is_due = self.style.headers && (self.style.csv || !rows.is_empty()) && self.headed != in_line;
+        let header = is_due.then(|| {
+            self.headed = in_line;
+            Vec::from_iter(self.columns.iter().map(|column| column.heading.clone()))
+        });
         if self.style.csv {
             let mut writer = csv::Writer::from_writer(Vec::new());
-            for row in header.into_iter().chain(&rows) {
+            let cells = rows.iter().filter_map(|row| if let Row::Cells(cells) = row { Some(cells) } else { None });
+            for row in header.iter().chain(cells) {
                 writer.write_record(row.iter().map(|cell| inert(cell).into_owned()))?;
             }
             return Ok(String::from_utf8(writer.into_inner()?)?);
         }
         let mut text = String::new();
-        let fitted = self.style.room.and_then(|room| fit(&self.header, &self.widths, GAP, room));
-        header.into_iter().for_each(|header| self.push_line(&mut text, header, fitted.as_ref(), |_, _| Some(BOLD)));
-        rows.iter().for_each(|row| self.push_line(&mut text, row, fitted.as_ref(), colour));
+        header.iter().for_each(|header| self.write_line(&mut text, header, &layout, |_, _| Some(BOLD)));
+        for row in &rows {
+            match row {
+                Row::Cells(cells) => self.write_row(&mut text, cells, &layout),
+                Row::Note(note) => self.write_note(&mut text, note),
+            }
+        }
         Ok(text)
     }
 
-    fn push_line(
+    fn write_row(&mut self, out: &mut String, row: &[String], layout: &Layout) {
+        let [above, below] = [(Place::Above, " ", ", "), (Place::Below, ": ", "; ")].map(|(wanted, joint, between)| {
+            let cells = layout.places.iter().zip(&self.columns).zip(row);
+            let cells = cells.filter(|((place, _), cell)| **place == wanted && is_value(cell));
+            let named = cells.map(|((_, column), cell)| format!("{}{joint}{cell}", column.heading.to_lowercase()));
+            Vec::from_iter(named).join(between)
+        });
+        if above != self.section {
+            let title = if above.is_empty() { "others" } else { &above };
+            paint(out, Some(CYAN).filter(|_| self.style.colour), &format!("{title}:"));
+            out.push('\n');
+            self.section = above;
+        }
+        self.write_line(out, row, layout, colour);
+        if !below.is_empty() {
+            self.write_note(out, &below);
+        }
+    }
+
+    fn write_note(&self, out: &mut String, note: &str) {
+        out.push_str(&wrap(&format!("{INDENT}{note}"), self.style.room.unwrap_or(usize::MAX)));
+        out.push('\n');
+    }
+
+    fn write_line(
         &self,
         out: &mut String,
         row: &[String],
-        fitted: Option<&(Vec<usize>, usize)>,
+        layout: &Layout,
         colour: fn(&str, &str) -> Option<&'static str>,
     ) {
-        // A note has one cell, and is left to wrap.
-        let fitted = fitted.filter(|_| row.len() > 1);
-        let (widths, gap) = fitted.map_or((&self.widths, GAP), |(widths, gap)| (widths, *gap));
         // Spaces are written only once something follows them.
         let mut owed = 0;
-        for ((cell, width), column) in row.iter().zip(widths).zip(&self.header) {
-            let shown = if fitted.is_some() { shorten(cell, *width) } else { cell.into() };
+        for (index, width) in layout.in_line() {
+            let cell = row.get(index).map_or("", String::as_str);
+            let shown = if layout.cuts { shorten(cell, width) } else { cell.into() };
             if !cell.is_empty() {
                 out.extend(std::iter::repeat_n(' ', std::mem::take(&mut owed)));
-                paint(out, colour(column, cell).filter(|_| self.style.colour), &shown);
+                paint(out, colour(&self.columns[index].heading, cell).filter(|_| self.style.colour), &shown);
             }
-            owed += width.saturating_sub(shown.width()) + gap;
+            owed += width.saturating_sub(shown.width()) + layout.gap;
         }
         out.push('\n');
     }
+}
+
+fn column(heading: &str, is_shown: bool) -> Column {
+    let heading = printable(heading).into_owned();
+    Column { width: if is_shown { heading.width() } else { 0 }, heading, has_values: false }
+}
+
+fn widen(columns: &mut [Column], row: &[String]) {
+    for (column, cell) in columns.iter_mut().zip(row) {
+        column.width = cell.width().min(WIDEST_COLUMN).max(column.width);
+        column.has_values |= is_value(cell);
+    }
+}
+
+fn is_value(cell: &str) -> bool {
+    !matches!(cell, "" | "<none>" | "<unset>")
 }
 
 fn colour(column: &str, cell: &str) -> Option<&'static str> {
@@ -186,18 +256,44 @@ mod tests {
         assert_eq!(text(false, false, &[["日本語", "a"], ["b", ""]]), "NAME     STATUS\n日本語   a\nb\n");
     }
 
+    fn in_terminal(room: usize, header: &[&str]) -> Table {
+        Table::new(TableStyle { csv: false, headers: true, colour: false, room: Some(room) }, header)
+    }
+
     #[test]
-    fn a_terminal_too_narrow_shortens_names_last_and_never_past_reading() {
-        let fitted = |room| {
-            let style = TableStyle { csv: false, headers: true, colour: false, room: Some(room) };
-            let mut table = Table::new(style, ["NAME", "TEXT"]);
-            table.push(["payment-gateway-k9sqk5kj5", &"日本語".repeat(5)]).unwrap();
-            table.take_text().unwrap().lines().nth(1).unwrap().to_owned()
+    fn a_narrow_terminal_moves_columns_before_it_cuts_a_name() {
+        let lines = |room| {
+            let mut table = in_terminal(room, &["CLUSTER", "NAMESPACE", "NAME", "IP", "MESSAGE"]);
+            table
+                .push(["east", "shop", "payment-gateway-k9sqk5kj5", "<none>", "日本語 is what this message has"])
+                .unwrap();
+            table.push(["east", "shop", "web", "<none>", ""]).unwrap();
+            table.push(["east", "<none>", "big", "<none>", ""]).unwrap();
+            Vec::from_iter(table.take_text().unwrap().lines().skip(1).map(String::from))
         };
-        assert_eq!(fitted(58), format!("payment-gateway-k9sqk5kj5   {}", "日本語".repeat(5)));
-        assert_eq!(fitted(46), "payment-gateway-k9sqk5kj5  日本語日…語日本語");
-        assert_eq!(fitted(20), "paym…5kj5  日本…本語");
-        assert_eq!(fitted(19), fitted(58));
+        assert_eq!(
+            lines(90)[0],
+            "east      shop        payment-gateway-k9sqk5kj5   <none>   日本語 is what this message has"
+        );
+        assert_eq!(lines(80)[0], "east     shop       payment-gateway-k9sqk5kj5  日本語 is what this message has");
+        let (shop, rest) = ("cluster east, namespace shop:", ["web", "cluster east:", "big"]);
+        assert_eq!(
+            lines(60),
+            [&[shop, "payment-gateway-k9sqk5kj5  日本語 is what this message has"][..], &rest].concat()
+        );
+        let below = [shop, "payment-gateway-k9sqk5kj5", "    message: 日本語 is what", "      this message has"];
+        assert_eq!(lines(30), [&below[..], &rest].concat());
+        assert_eq!(lines(9)[1], "paym…5kj5");
+        assert_eq!(lines(8), lines(90));
+    }
+
+    #[test]
+    fn a_watch_has_a_new_header_when_a_column_comes_or_goes() {
+        let mut table = in_terminal(12, &["NAME", "IP", "AGE"]);
+        let mut show = |row: [&str; 3]| table.push(row).and_then(|()| table.take_text()).unwrap();
+        assert_eq!(show(["a", "<none>", "1s"]), "NAME  AGE\na     1s\n");
+        assert_eq!(show(["b", "<none>", "2s"]), "b     2s\n");
+        assert_eq!(show(["a", "::1", "10000d"]), "NAME  IP\na     ::1\n    age:\n      10000d\n");
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::api::{Client, QUERY_PATH, ServerArguments, UNREADABLE, decode};
 use super::existence;
 use super::output::{self, Format, Table, TableStyle};
 use super::selection::{Selection, SelectionArguments};
-use crate::terminal::{say, takes_colour};
+use crate::terminal::{self, say, takes_colour};
 
 const EXAMPLES: &str = "  portolan related deploy/web --cluster sample-eu -n shop
   portolan related ingress/web --cluster sample-eu --to pods
@@ -26,7 +26,7 @@ const EXAMPLES: &str = "  portolan related deploy/web --cluster sample-eu -n sho
 The cluster and the namespace may be left out when only one object has the name.
 In a tree, → marks a field of the object above, and ← a field of the object on that line.";
 
-const FORMATS: &str = "tree, table, csv, name, json, yaml, jsonpath=TEMPLATE, dot and mermaid";
+const FORMATS: &str = "tree, table, wide, csv, name, json, yaml, jsonpath=TEMPLATE, dot and mermaid";
 
 /// Show what an object is connected to, what depends on it, and which references point at nothing
 #[derive(clap::Args)]
@@ -104,7 +104,7 @@ impl RelatedArguments {
             super::warnings::note_gap();
         }
         match &self.output {
-            Shape::Tree => output::print(&tree::draw(&related?, takes_colour(&std::io::stdout()))),
+            Shape::Tree => output::print(&tree::draw(&related?, takes_colour(&std::io::stdout()), terminal::width())),
             Shape::Dot => output::print(&diagram::dot(&related?)),
             Shape::Mermaid => output::print(&diagram::mermaid(&related?)),
             Shape::Common(Format::Document(syntax)) => syntax.print(Json::new(&document)),
@@ -138,8 +138,9 @@ impl RelatedArguments {
     }
 
     fn table(&self, header: &[&str]) -> Table {
-        let csv = matches!(self.output, Shape::Common(Format::Csv));
-        Table::new(TableStyle::new(csv, !self.no_headers), header)
+        let style = TableStyle::new(matches!(self.output, Shape::Common(Format::Csv)), !self.no_headers);
+        let is_whole = matches!(self.output, Shape::Common(Format::Csv | Format::Wide));
+        Table::new(if is_whole { style } else { style.fitted() }, header)
     }
 
     fn print_edges(&self, related: &RelatedObjects) -> Result<()> {

@@ -64,7 +64,7 @@ async fn run(asker: &Asker<'_>, arguments: &Arguments) -> Result<Outcome, ApiErr
     let answer = outcome?;
     let sizes = answer.value.nodes.iter().map(|node| node.depth * STEP_BYTES + LINE_BYTES);
     let _room = asker.endpoint.allowance.reserve(sizes.sum())?;
-    for line in tree::draw(&answer.value, false).lines().filter(|line| !line.is_empty()) {
+    for line in tree::draw(&answer.value, false, None).lines().filter(|line| !line.is_empty()) {
         page.add(|| [Line::of(&unaligned(line))]);
     }
     let total = Total::Exactly(page.seen);

@@ -9,9 +9,12 @@ use portolan_api::{Edge, Node, Reference, RelatedObjects, Relation, UnresolvedSt
 use super::words;
 use crate::colours::{BOLD, DIM, RED, YELLOW, paint};
 use crate::printable;
+use crate::width::{shorten, wrap};
 
 /// A longer line pushes its own field aside, and not everyone's.
 const WIDEST: usize = 72;
+/// What a field keeps, however narrow the terminal.
+const NARROWEST_FIELD: usize = 16;
 const OWNERS: &str = "metadata.ownerReferences";
 
 enum Branch<'a> {
@@ -27,10 +30,12 @@ struct Line {
     field: String,
 }
 
-pub fn draw(related: &RelatedObjects, in_colour: bool) -> String {
-    let lines = lines(related);
+/// Fields are shortened to keep the lines within `room`.
+pub fn draw(related: &RelatedObjects, in_colour: bool, room: Option<usize>) -> String {
+    let (lines, room) = (lines(related), room.unwrap_or(usize::MAX));
     let width = |line: &Line| line.stem.width() + line.text.width();
-    let column = lines.iter().filter(|line| !line.field.is_empty()).map(width).max().unwrap_or(0).min(WIDEST);
+    let column =
+        lines.iter().filter(|line| !line.field.is_empty()).map(width).max().unwrap_or(0).min(WIDEST).min(room / 5 * 3);
     let mut out = String::new();
     for line in &lines {
         let colour = |colour: Option<&'static str>| colour.filter(|_| in_colour);
@@ -38,13 +43,14 @@ pub fn draw(related: &RelatedObjects, in_colour: bool) -> String {
         paint(&mut out, colour(line.colour), &line.text);
         if !line.field.is_empty() {
             out.extend(std::iter::repeat_n(' ', column.saturating_sub(width(line)) + 2));
-            paint(&mut out, colour(Some(DIM)), &line.field);
+            let left = room.saturating_sub(column.max(width(line)) + 2).max(NARROWEST_FIELD);
+            paint(&mut out, colour(Some(DIM)), &shorten(&line.field, left));
         }
         out.push('\n');
     }
     let summary = summary(related, lines.len() == 1);
     out.push_str(if summary.is_empty() { "" } else { "\n" });
-    summary.iter().for_each(|line| out.extend([&*printable(line), "\n"]));
+    summary.iter().for_each(|line| out.extend([&*wrap(&printable(line), room), "\n"]));
     out
 }
 
