@@ -20,7 +20,7 @@ pub(super) struct Manifests {
     /// Each with its turn.
     documents: Vec<(u8, String)>,
     clusters: BTreeSet<String>,
-    redacted: Vec<String>,
+    redacted: BTreeSet<String>,
     made_again: usize,
 }
 
@@ -30,7 +30,7 @@ impl Printer for Manifests {
         if manifest::is_made_by_others(object) {
             self.made_again += 1;
         } else if manifest::is_redacted(object) {
-            self.redacted.push(identity.kind_and_name());
+            self.redacted.insert(identity.kind_and_name());
         } else {
             // kubectl applies them in order, and a cluster refuses an object that comes before what it needs.
             let turn = match &*object.get("kind").str_or_empty() {
@@ -50,7 +50,7 @@ impl Printer for Manifests {
         ensure!(
             self.clusters.len() <= 1,
             "these objects are from the clusters {}, and would all be applied to one; choose it with --cluster",
-            some_of(&Vec::from_iter(self.clusters.iter().cloned()))
+            some_of(&self.clusters)
         );
         if self.made_again > 0 {
             say(&format!("{} left out, which an owner or the cluster makes", self.made_again));
@@ -67,7 +67,7 @@ impl Printer for Manifests {
     }
 }
 
-fn some_of(names: &[String]) -> String {
+fn some_of(names: &BTreeSet<String>) -> String {
     let more = (names.len() > MOST_NAMES).then(|| format!(" and {} more", names.len() - MOST_NAMES));
-    names[..names.len().min(MOST_NAMES)].join(", ") + &more.unwrap_or_default()
+    Vec::from_iter(names.iter().take(MOST_NAMES).cloned()).join(", ") + &more.unwrap_or_default()
 }
