@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 use clap::{Arg, Command, FromArgMatches};
 use clap_complete::env::Shells;
 use clap_complete::{ArgValueCompleter, CompleteEnv, CompletionCandidate, Shell};
-use portolan_api::{Counts, FLEET_PATH, VisibleClusters};
+use portolan_api::{Counts, FLEET_PATH, Severity, VisibleClusters};
+use portolan_scheme::health::HealthStatus;
 
 use super::api::{Client, OnWarning, QUERY_PATH, Request, ServerArguments, decode};
 use super::{discovery, settings};
@@ -21,7 +22,7 @@ const EXAMPLES: &str = "  source <(portolan completion bash)
 const VARIABLE: &str = "_PORTOLAN_COMPLETE";
 /// The shell hangs meanwhile.
 const PATIENCE: Duration = Duration::from_secs(5);
-const FORMATS: [&str; 9] = ["table", "wide", "json", "yaml", "name", "csv", "manifest", "jsonpath=", "custom-columns="];
+const FORMATS: &str = "table wide json yaml name csv manifest jsonpath= custom-columns= sarif tree dot mermaid";
 /// zsh takes a file in its `fpath` for the function itself.
 const ZSH_ENDING: &str = "\n[[ $funcstack[1] != _portolan ]] || _clap_dynamic_completer_portolan \"$@\"\n";
 
@@ -51,15 +52,23 @@ pub fn complete(program: fn() -> Command) {
 }
 
 fn with_completers(command: Command, program: fn() -> Command) -> Command {
+    let name = command.get_name().to_owned();
     let add = |flag: Arg| {
-        let ask: fn(&Client) -> Result<Vec<String>> = match (flag.get_id().as_str(), flag.get_long()) {
-            (_, Some("cluster")) => clusters,
-            (_, Some("namespace")) => namespaces,
-            ("kinds", _) | (_, Some("kinds")) => kinds,
-            (_, Some("output")) => {
+        let fixed = |flag: Arg, words: &[&str]| {
+            let words = Vec::from_iter(words.iter().copied().map(String::from));
+            flag.add(ArgValueCompleter::new(move |typed: &OsStr| starting_with(typed, words.clone())))
+        };
+        let ask: fn(&Client) -> Result<Vec<String>> = match (&*name, flag.get_long().unwrap_or(flag.get_id().as_str()))
+        {
+            (_, "cluster" | "from-cluster" | "to-cluster") | ("clusters" | "forget" | "resync", "name") => clusters,
+            (_, "namespace") => namespaces,
+            (_, "kinds") | ("related", "to") | ("who-can", "resource") | ("diff", "ignore") => kinds,
+            (_, "health") => return fixed(flag, &HealthStatus::ALL.map(HealthStatus::as_str)),
+            (_, "severity" | "fail-on") => return fixed(flag, &Severity::ALL.map(|each| each.as_str())),
+            (_, "output") => {
                 let is_taken = |format: &&str| settings::rejection(&flag, &format.replace('=', "=a:{.a}")).is_none();
-                let formats = Vec::from_iter(FORMATS.into_iter().filter(is_taken).map(String::from));
-                return flag.add(ArgValueCompleter::new(move |typed: &OsStr| starting_with(typed, formats.clone())));
+                let formats = Vec::from_iter(FORMATS.split(' ').filter(is_taken));
+                return fixed(flag, &formats);
             }
             _ => return flag,
         };

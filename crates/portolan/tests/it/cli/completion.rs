@@ -24,6 +24,13 @@ fn a_tab_offers_what_the_server_has_and_what_the_command_takes() {
         ("changes", "svc,featuref", "svc,featureflags"),
         ("search", "-o m", "manifest"),
         ("capacity", "-o ", "csv json jsonpath= table wide yaml"),
+        ("related", "-o t", "table tree"),
+        ("related", "--to featuref", "featureflags"),
+        ("diff", "--to-cluster sample-e", "sample-eu"),
+        ("clusters", "resync sample-h", "sample-hub"),
+        ("who-can", "get secr", "secrets"),
+        ("findings", "--fail-on c", "critical"),
+        ("count", "--health Degraded,P", "Degraded,Progressing"),
         ("whois", "--field-s", "--field-selector"),
     ] {
         assert_eq!(offered(&format!("portolan {command} {server} {end}")), expected, "{command} {end}");
