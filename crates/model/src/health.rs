@@ -126,6 +126,8 @@ pub struct ClusterStatus {
     pub state: ClusterState,
     /// When `state` last changed.
     pub since: Timestamp,
+    /// Whether it has stopped answering, though not yet for long enough to be down. It counts only while it is ready.
+    pub is_silent: bool,
     /// The latest time at which the copy was known to be current.
     pub current_at: Option<Timestamp>,
     pub types: BTreeMap<Arc<Partition>, TypeStatus>,
@@ -154,6 +156,7 @@ impl ClusterStatus {
             credential: None,
             state,
             since,
+            is_silent: false,
             current_at: None,
             types,
             omitted_types: BTreeSet::new(),

@@ -40,6 +40,8 @@ pub struct ClusterLimits {
     pub plugin_deadline: Duration,
     /// How often the cluster is asked whether it is there, and its credential files are read again.
     pub health_interval: Duration,
+    /// A cluster that sends nothing for this long is asked, and is shown as silent if it takes as long again.
+    pub quiet_time: Duration,
     /// How often discovery is repeated when no CRD or APIService prompts it.
     pub discovery_interval: Duration,
     /// How often a forbidden type is tried again.
@@ -71,6 +73,7 @@ impl Default for ClusterLimits {
             silence_deadline: Duration::from_secs(90),
             plugin_deadline: Duration::from_secs(60),
             health_interval: Duration::from_secs(10),
+            quiet_time: Duration::from_secs(3),
             discovery_interval: Duration::from_secs(60),
             rights_interval: Duration::from_secs(300),
             recheck_interval: Duration::from_secs(3600),

@@ -70,11 +70,19 @@ impl<'a> Cluster<'a> {
         let [state, current_at] = self.status.pick(["state", "currentAt"]).map(Json::str_or_empty);
         match current_at.parse().ok().map(|time| age(Some(time), Timestamp::now())) {
             Some(age) if self.source() != "cluster" => format!("loaded {age} ago"),
+            Some(age) if self.silence().is_some() => format!("as of {age} ago"),
             _ if state == "Ready" && self.types.iter().all(Type::is_whole) => "live".into(),
             _ if state == "Ready" => "partly live".into(),
             Some(age) => format!("as of {age} ago"),
             None => "not yet synced".into(),
         }
+    }
+
+    /// What is said of it, if it has stopped answering and is not yet down.
+    fn silence(&self) -> Option<String> {
+        let mut conditions = self.status.get("conditions").elements();
+        let silent = conditions.find(|condition| condition.get("reason").str_or_empty() == "NotAnswering")?;
+        Some(silent.get("message").str_or_empty().into_owned())
     }
 
     pub fn problems(&self) -> Vec<Problem> {
@@ -85,7 +93,7 @@ impl<'a> Cluster<'a> {
         let whole = match &*self.status.get("state").str_or_empty() {
             "Down" => Some(why_not_ready.into_owned()),
             "Detached" => Some(format!("{why_not_ready}; `portolan clusters forget {}` deletes its copy", self.name)),
-            _ => None,
+            _ => self.silence(),
         };
         let others = self.status.get("problems").elements().map(|why| ["other".into(), why.str_or_empty().into()]);
         let whole = whole.map(|why| ["everything".into(), why]);

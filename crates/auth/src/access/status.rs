@@ -39,6 +39,7 @@ pub fn cluster_status_within(scope: &Scope, status: &ClusterStatus) -> ClusterSt
         labels: status.labels.clone(),
         server_version: status.server_version.clone(),
         since: status.since,
+        is_silent: status.is_silent,
         current_at: status.current_at,
         types: status.types.iter().filter_map(visible).collect(),
         ..ClusterStatus::new(status.origin, String::new(), state)

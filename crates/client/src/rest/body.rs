@@ -1,5 +1,6 @@
 //! The body of a response, read with deadlines and inflated as it arrives.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Buf, Bytes};
@@ -8,7 +9,8 @@ use http::HeaderMap;
 use http::header::CONTENT_ENCODING;
 use http_body_util::BodyExt;
 use kube::client::Body;
-use tokio::time::timeout;
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout};
 
 use super::error::RequestError;
 
@@ -20,6 +22,8 @@ const NOT_GZIP: RequestError = RequestError::Malformed("valid gzip");
 pub struct ResponseBody {
     body: Body,
     gzip: Option<Box<Inflater>>,
+    /// Set whenever a piece arrives.
+    pub(super) heard_at: Option<Arc<Mutex<Instant>>>,
 }
 
 struct Inflater {
@@ -31,7 +35,7 @@ impl ResponseBody {
     pub(crate) fn new(headers: &HeaderMap, body: Body) -> Self {
         let is_gzip = headers.get(CONTENT_ENCODING).is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"gzip"));
         let inflater = || Box::new(Inflater { state: Decompress::new_gzip(WINDOW_BITS), input: Bytes::new() });
-        Self { body, gzip: is_gzip.then(inflater) }
+        Self { body, gzip: is_gzip.then(inflater), heard_at: None }
     }
 
     /// The next piece of the body, or `None` at its clean end. When cancelled, it has consumed nothing.
@@ -41,6 +45,9 @@ impl ResponseBody {
                 return Ok(Some(inflated));
             }
             let Some(frame) = within(deadline, self.body.frame()).await?.transpose()? else { return Ok(None) };
+            if let Some(heard_at) = &self.heard_at {
+                *heard_at.lock() = Instant::now();
+            }
             match (frame.into_data(), &mut self.gzip) {
                 (Ok(data), None) => return Ok(Some(data)),
                 (Ok(data), Some(gzip)) => gzip.input = data,

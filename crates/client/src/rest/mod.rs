@@ -14,9 +14,10 @@ use http::request::Builder;
 use http::{Method, Request, Uri};
 use kube::Client;
 use kube::client::Body;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use portolan_model::{Json, json};
 use serde::de::DeserializeOwned;
+use tokio::time::Instant;
 
 pub use self::body::ResponseBody;
 use self::body::within;
@@ -45,6 +46,7 @@ pub struct RestClient {
     deadline: Duration,
     /// Of all but watches, whose events a gateway would hold back until it had a block to compress.
     encoding: &'static str,
+    heard_at: Arc<Mutex<Instant>>,
 }
 
 /// One request that the rate limit has let through.
@@ -57,7 +59,13 @@ impl RestClient {
             limiter,
             deadline,
             encoding: if asks_for_gzip { "gzip" } else { UNCOMPRESSED },
+            heard_at: Arc::new(Instant::now().into()),
         }
+    }
+
+    /// When any part of any answer last came, a refusal too.
+    pub fn heard_at(&self) -> Instant {
+        *self.heard_at.lock()
     }
 
     /// Requests that are under way keep the client that they began with.
@@ -148,7 +156,9 @@ impl RestRequest<'_> {
         let client = self.0.client.read().clone();
         // Boxed, so that the thousands of tasks that wait on a watch do not each carry this future's size.
         let (head, body) = within(deadline, Box::pin(client.send(request))).await??.into_parts();
-        let body = ResponseBody::new(&head.headers, body);
+        *self.0.heard_at.lock() = Instant::now();
+        let mut body = ResponseBody::new(&head.headers, body);
+        body.heard_at = Some(Arc::clone(&self.0.heard_at));
         if head.status.is_success() {
             self.0.limiter.speed_up();
             return Ok(body);

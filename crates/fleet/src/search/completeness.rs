@@ -164,6 +164,7 @@ fn gaps(
         ClusterState::Down { reason } => return vec![format!("down{}: {}", as_of(), scope.cause(reason))],
         ClusterState::Paused => return vec![format!("paused{}", as_of())],
         ClusterState::Detached => return vec![format!("detached, and no longer synced{}", as_of())],
+        ClusterState::Ready if status.is_silent && !is_past => return vec![format!("not answering{}", as_of())],
         ClusterState::Loading | ClusterState::Ready => {}
     }
     let types: Vec<(&Arc<Partition>, &TypeStatus)> = match resources {

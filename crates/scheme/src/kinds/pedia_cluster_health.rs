@@ -49,12 +49,16 @@ fn conditions(status: &ClusterStatus) -> Vec<Condition> {
         ClusterState::Paused => ((False, "Pending"), UNCHECKED, "paused by the annotation portolan.dev/paused"),
         ClusterState::Detached => ((False, "Shutdown"), UNCHECKED, "nothing names this cluster any more"),
     };
-    let all =
+    let mut all =
         [("Validated", validated, verdict), ("SynchroRunning", running, message), ("ClusterHealthy", healthy, message)];
     let ready = match all.iter().find(|(_, (truth, _), _)| *truth != True) {
         Some((_, _, message)) => ("Ready", (False, "NotReady"), *message),
         None => ("Ready", (True, "Ready"), ""),
     };
+    // It stays ready, since a moment's silence must not fail whatever waits for that.
+    if status.is_silent && status.state == ClusterState::Ready {
+        all[2] = ("ClusterHealthy", (Unknown, "NotAnswering"), "it has stopped answering, and is down if that lasts");
+    }
     let condition = |(name, (truth, reason), message): (&str, (Truth, &str), &str)| Condition {
         name: name.to_owned(),
         status: truth,

@@ -9,6 +9,7 @@ mod discovery;
 mod informers;
 mod monitor;
 mod priorities;
+mod pulse;
 mod summary;
 mod syncer;
 

@@ -16,6 +16,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::definitions::Definition;
 use super::discovery::discover;
+use super::pulse;
 use super::syncer::{ClusterSyncer, End, Identity};
 use crate::connection::{Connection, Replay, SyncError, jitter};
 use crate::informer::permissions::Permissions;
@@ -44,12 +45,13 @@ impl<'a> Monitor<'a> {
     pub(crate) async fn run(syncer: &'a mut ClusterSyncer) -> Result<Infallible, End> {
         let mut monitor = Self::open(syncer).await?;
         monitor.check().await?;
-        let mut definitions = JoinSet::new();
+        let mut tasks = JoinSet::new();
         for definition in [Definition::CustomResource, Definition::ApiService] {
-            definitions.spawn(definition.follow(Arc::clone(&monitor.connection)));
+            tasks.spawn(definition.follow(Arc::clone(&monitor.connection)));
         }
         monitor.discover().await?;
         monitor.syncer.connected();
+        tasks.spawn(pulse::follow(Arc::clone(&monitor.connection)));
         monitor.attend().await
     }
 

@@ -125,6 +125,7 @@ impl ClusterSyncer {
     }
 
     pub(crate) fn connected(&mut self) {
+        self.context.status.update(&self.record.name, |status| status.is_silent = false);
         self.context.status.set_state(&self.record.name, ClusterState::Loading);
     }
 

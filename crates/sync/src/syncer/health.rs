@@ -17,6 +17,8 @@ pub(super) struct HealthReport {
     pub(super) state: ClusterState,
     pub(super) since: Timestamp,
     pub(super) current_at: Option<Timestamp>,
+    #[serde(default)]
+    is_silent: bool,
     validation: Validation,
     endpoint: String,
     server_version: Option<String>,
@@ -59,6 +61,7 @@ impl HealthReport {
             state: status.state.clone(),
             since: status.since,
             current_at: status.current_at,
+            is_silent: status.is_silent,
             validation: status.validation.clone(),
             endpoint: status.endpoint.clone(),
             server_version: status.server_version.clone(),
@@ -88,6 +91,7 @@ impl HealthReport {
             )
         });
         (status.types, status.current_at, status.errors) = (types.collect(), self.current_at, self.errors);
+        status.is_silent = self.is_silent;
         status.validation.clone_from(&self.validation);
         status.endpoint.clone_from(&self.endpoint);
         status.server_version.clone_from(&self.server_version);

@@ -105,6 +105,29 @@ fn a_silent_watch_is_replaced_after_a_probe_and_with_no_list() {
 
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_cluster_that_hangs_is_shown_as_silent_long_before_it_is_down() {
+    let (widgets, proxy) = (Widgets::with("hanging", 1), FaultProxy::start(plane()));
+    let mut rig = Rig::new(&widgets.name);
+    (rig.context.limits.quiet_time, rig.context.limits.health_interval) =
+        (Duration::from_millis(100), Duration::from_secs(3600));
+    rig.start(&[proxy.context(MAIN)]);
+    rig.wait_until_ready(MAIN);
+    let hang = proxy.always(|request| request.path == "/version", Fault::Stall);
+    eventually("it is silent", || hang.hits() > 0 && rig.status(MAIN).is_silent);
+
+    // Any word from it will do, so a question that is stuck behind other traffic raises no alarm.
+    let mut size = 0;
+    eventually("it is heard", || {
+        size += 1;
+        widgets.patch("w0", json!({"spec": {"size": size}}));
+        !rig.status(MAIN).is_silent
+    });
+    assert_eq!(rig.status(MAIN).state, ClusterState::Ready);
+    assert!(rig.stored()[0].unwatched.is_empty());
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
 fn an_overloaded_server_is_left_alone_for_as_long_as_it_asks() {
     let (widgets, proxy) = (Widgets::with("busy", 2), FaultProxy::start(plane()));
     let arrivals = Arc::new(Mutex::new(Vec::new()));
