@@ -225,7 +225,7 @@ fn aggregated_group(group: &str, versions: &Versions<'_>) -> Value {
         json!({"subresource": name, "responseKind": kind, "verbs": verbs})
     };
     let describe = |served @ Served { resource_type: each, verbs, .. }: &&Served| {
-        json!({
+        let mut described = json!({
             "subresources": served.subresources().map(subresource).collect::<Value>(),
             "resource": each.resource,
             "responseKind": {"group": each.group, "version": each.version, "kind": each.kind},
@@ -234,7 +234,12 @@ fn aggregated_group(group: &str, versions: &Versions<'_>) -> Value {
             "verbs": verbs,
             "shortNames": each.short_names,
             "categories": each.categories,
-        })
+        });
+        // Ours alone. Kubernetes does not say which types only repeat those of another group.
+        if each.is_in_second_group() {
+            described["primaryGroup"] = each.group_resource().group().into();
+        }
+        described
     };
     let version = |(version, resources): &(&str, Vec<&Served>)| json!({"version": version, "resources": resources.iter().map(describe).collect::<Value>(), "freshness": "Current"});
     json!({"metadata": {"name": group}, "versions": versions.iter().map(version).collect::<Value>()})
