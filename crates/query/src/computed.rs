@@ -14,7 +14,7 @@ use portolan_scheme::{Cell, TablePrinter, Unit, builtin_type, health};
 
 use crate::qualified::SEPARATOR;
 use crate::selector::check_label_key;
-use crate::{HealthField, OptionError, Predicate, Refusal};
+use crate::{HealthField, OptionError, Predicate, Refusal, Words};
 
 /// A cell with its parsed path, and its place in a map.
 const CELL_BYTES: usize = 512;
@@ -32,6 +32,8 @@ pub enum Computed {
     Qualified(FieldPath),
     /// `true` if the object passes, and else nothing.
     Predicate(Arc<Predicate>),
+    /// The first value that has one of a search's words, after its key. Only sorts take it.
+    Match(Words),
 }
 
 /// One name, and what it means in each type that has such a column.
@@ -89,7 +91,10 @@ impl Computed {
             field.rules = tables.health.clone();
         }
         if tables.types.is_empty()
-            || matches!(self, Self::Health(_) | Self::FactList(_) | Self::Predicate(_) | Self::Qualified(_))
+            || matches!(
+                self,
+                Self::Health(_) | Self::FactList(_) | Self::Predicate(_) | Self::Qualified(_) | Self::Match(_)
+            )
         {
             return Ok(());
         }
@@ -125,6 +130,7 @@ impl Computed {
             Self::Health(field) => field.value(partition, object),
             Self::FactList(name) => facts::get(object, name).map(Into::into),
             Self::Predicate(predicate) => (predicate.test)(partition, object).then(|| "true".into()),
+            Self::Match(words) => words.first_match(object),
             Self::Qualified(path) => {
                 let mut name = None;
                 path.visit(object, &mut |value| name = value.as_str());
@@ -186,7 +192,16 @@ impl Tables<'_> {
 /// What follows a field's prefix.
 pub(crate) fn scan_name(scanner: &mut Scanner<'_>) -> Result<String, SyntaxError> {
     let quoted = scanner.quoted()?;
-    Ok(quoted.unwrap_or_else(|| scanner.take_until(|each| each.is_whitespace() || "=!,<>".contains(each)).to_owned()))
+    Ok(quoted.unwrap_or_else(|| scanner.take_until(ends_name).to_owned()))
+}
+
+/// Takes `word`, unless it is only the start of a longer name.
+pub(crate) fn eat_word(scanner: &mut Scanner<'_>, word: &str) -> bool {
+    scanner.rest().strip_prefix(word).is_some_and(|rest| rest.chars().next().is_none_or(ends_name)) && scanner.eat(word)
+}
+
+fn ends_name(character: char) -> bool {
+    character.is_whitespace() || "=!,<>".contains(character)
 }
 
 fn is_pods(resource: &GroupResource) -> bool {
@@ -208,6 +223,7 @@ impl fmt::Display for Computed {
             Self::Health(field) => field.fmt(formatter),
             Self::FactList(name) => write!(formatter, "fact:{name}"),
             Self::Predicate(_) => formatter.write_str("where"),
+            Self::Match(_) => formatter.write_str("match"),
             Self::Qualified(path) => write!(formatter, "qualified:{path}"),
         }
     }

@@ -82,6 +82,7 @@ impl Field {
                 LEVELS + path.conditions().map(|each| each.effort(1)).sum::<usize>()
             }
             Self::Computed(Computed::Predicate(_)) => Predicate::EFFORT,
+            Self::Computed(Computed::Match(words)) => LEVELS + words.effort(),
             Self::Computed(_) => LEVELS,
             Self::Internal(_) | Self::Joined(_) => 4,
             Self::Path(_) => 1,
@@ -100,11 +101,11 @@ impl Field {
     }
 
     /// Whether it and its values may serve another request. A regular expression belongs to its own: it holds some
-    /// of that one's budget, and matches nothing once that has stopped. So does a lookup.
+    /// of that one's budget, and matches nothing once that has stopped. So do words and a lookup.
     pub fn can_be_kept(&self) -> bool {
         !matches!(self, Self::Path(path) if path.has_pattern())
             && !matches!(self, Self::Computed(Computed::Predicate(predicate)) if !predicate.can_be_kept)
-            && !matches!(self, Self::Joined(_))
+            && !matches!(self, Self::Joined(_) | Self::Computed(Computed::Match(_)))
     }
 
     /// Itself or, for a joined field, the object's own fields that decide it.

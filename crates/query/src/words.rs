@@ -1,9 +1,11 @@
 //! Text search: words found in any string value of an object, ignoring case.
 
 use std::fmt::{self, Write};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
 
+use compact_str::{CompactString, format_compact};
 use portolan_api::WordMatch;
 use portolan_model::Json;
 use portolan_model::json::JsonKind;
@@ -84,6 +86,20 @@ impl fmt::Debug for Word {
     }
 }
 
+impl PartialEq for Words {
+    fn eq(&self, other: &Self) -> bool {
+        self.texts().eq(other.texts())
+    }
+}
+
+impl Eq for Words {}
+
+impl Hash for Words {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.texts().for_each(|text| text.hash(state));
+    }
+}
+
 impl Words {
     /// Spaces separate words, except within double quotes.
     pub(crate) fn parse(text: &str, allowance: &Allowance) -> Result<Self, OptionError> {
@@ -127,6 +143,13 @@ impl Words {
         let mut found = Vec::new();
         self.locate_in(object, &mut String::new(), &mut found);
         found
+    }
+
+    /// As `KEY: TEXT`, with the last word of its field for a key, so that like matches sort together.
+    pub(crate) fn first_match(&self, object: Json<'_>) -> Option<CompactString> {
+        let WordMatch { field, text } = self.locate(object).into_iter().next()?;
+        let mut words = field.rsplit(|it: char| !it.is_alphanumeric() && !"_-".contains(it));
+        Some(format_compact!("{}: {text}", words.find(|word| word.contains(char::is_alphabetic)).unwrap_or(&field)))
     }
 
     fn locate_in(&self, value: Json<'_>, path: &mut String, found: &mut Vec<WordMatch>) {
@@ -201,6 +224,8 @@ mod tests {
         let found = words("pay xl").locate(Json::new(BODY));
         let found: Vec<_> = found.iter().map(|each| (each.field.as_str(), each.text.as_str())).collect();
         assert_eq!(found, [("metadata.labels['a.io/team']", "Payments"), ("args[1]", "Größe \"XL\"")]);
+        let first = |text| words(text).first_match(Json::new(BODY)).unwrap();
+        assert_eq!([first("xl pay"), first("url")], ["team: Payments", "args: --url=a<b"]);
     }
 
     #[test]

@@ -15,8 +15,8 @@ use portolan_model::{GroupResource, Revision, parse_time};
 use crate::name_set::split_names;
 use crate::pattern::Compiler;
 use crate::{
-    ClusterSelector, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, Refusal, SortKey, Start,
-    Target, Words, health,
+    ClusterSelector, Computed, Field, Filter, NameSet, Order, Owner, OwnerRoot, Page, Position, Query, Refusal,
+    SortKey, Start, Target, Words, health,
 };
 use labels::SearchLabels;
 pub use labels::is_search_label;
@@ -93,7 +93,7 @@ impl SearchOptions {
         let filter = raw.filter(path, limits)?;
         let cluster_selector = ClusterSelector::take(parameters, &mut object_labels, &filter.clusters, limits)?;
         let filter = Filter { labels: object_labels, ..filter };
-        let order = raw.order(limits)?;
+        let order = raw.order(&filter.words, limits)?;
         let fingerprint = Fingerprint::of(parameters, path, &order);
         let (start, first_revision) = raw.start(fingerprint, &order)?;
         let limit = raw.integer("limit", "limit")?.and_then(|limit| NonZeroUsize::new(usize::try_from(limit).ok()?));
@@ -213,7 +213,7 @@ impl RawOptions<'_> {
         Ok(Some(Owner { root, seniority }))
     }
 
-    fn order(&self, limits: SearchLimits) -> Result<Order, OptionError> {
+    fn order(&self, words: &Words, limits: SearchLimits) -> Result<Order, OptionError> {
         let from_label = self.labels.values("orderby", false)?;
         let (spellings, suffix) = match self.parameters.get("orderby") {
             Some(list) => (split_list(list).collect::<Vec<_>>(), " desc"),
@@ -225,6 +225,13 @@ impl RawOptions<'_> {
         let mut compiler = Compiler::new(limits, &self.parameters.allowance);
         let key = |spelling: &str| {
             let (name, descending) = spelling.strip_suffix(suffix).map_or((spelling, false), |name| (name, true));
+            match name.trim_end() {
+                "match" if words.is_empty() => {
+                    return Err(OptionError::new("orderby", "this search has no words to match"));
+                }
+                "match" => return Ok(SortKey { field: Field::Computed(Computed::Match(words.clone())), descending }),
+                _ => {}
+            }
             let field = Field::parse(name.trim_end(), "orderby", &mut compiler).map_err(|mut error| {
                 error.problem.extend(error.refusal.is_none().then(|| format!("; add {suffix:?} to reverse it")));
                 error

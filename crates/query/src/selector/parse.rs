@@ -3,10 +3,11 @@
 use portolan_model::{Condition, ConditionSyntax, FieldPath, Scanner, SyntaxError, is_dns_subdomain, is_label_name};
 
 use super::{FieldRequirement, LabelRequirement};
+use crate::computed::eat_word;
 use crate::options::is_search_label;
 use crate::pattern::Compiler;
 use crate::qualified::{self, Naming};
-use crate::{Allowance, Computed, Field, Refusal, SearchLimits};
+use crate::{Allowance, Computed, Field, Internal, Refusal, SearchLimits};
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum SelectorError {
@@ -28,6 +29,7 @@ pub fn parse_field_selector(
         let negated = scanner.eat("!");
         let field = match Field::scan_prefixed(scanner.skip_space())? {
             Some(field) => field,
+            None if eat_word(scanner, "node") => Field::Internal(Internal::Node),
             None => Field::Path(compiler.lend(|compile| FieldPath::scan(scanner, compile))?),
         };
         let syntax = if matches!(field, Field::Computed(Computed::Column(_))) {
