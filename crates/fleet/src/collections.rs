@@ -5,8 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use portolan_query::{
-    Allowance, Field, Filter, NameSet, Refusal, SearchLimits, SelectorError, parse_field_selector,
-    parse_label_selector_within,
+    Allowance, Filter, NameSet, Refusal, SearchLimits, SelectorError, parse_field_selector, parse_label_selector_within,
 };
 use portolan_scheme::kinds::{Collection, CollectionSpec};
 use portolan_scheme::validation::{Causes, Fault};
@@ -87,10 +86,6 @@ impl Definition {
                 Some(why) => causes.add(field, Fault::Invalid, why),
                 None => {}
             }
-        }
-        if let Some(joined) = fields.iter().flatten().find(|each| matches!(each.field, Field::Joined(_))) {
-            let why = format!("{} works only in a request's own selector", joined.field);
-            return Ok(Err(Causes::one("spec.fieldSelector", Fault::Invalid, why)));
         }
         let (Ok(labels), Ok(fields)) = (labels, fields) else { return Ok(Err(causes)) };
         let [clusters, namespaces] =

@@ -9,9 +9,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use compact_str::CompactString;
-use portolan_model::{Condition, Object, Partition, Scanner, SyntaxError};
+use portolan_model::{Condition, Object, Partition, Revision, Scanner, SyntaxError};
 
-use crate::computed::scan_name;
+use crate::computed::{eat_word, scan_name};
 use crate::selector::check_label_key;
 use crate::{Allowance, Field, Internal, Parameters, Refusal, Reservation, Value, workload};
 
@@ -32,9 +32,8 @@ pub enum Join {
 impl Join {
     /// `None` if none comes next.
     pub(crate) fn scan(scanner: &mut Scanner<'_>) -> Result<Option<Self>, SyntaxError> {
-        let ends_word = |rest: &str| rest.chars().next().is_none_or(|it| it.is_whitespace() || "=!,<>".contains(it));
-        if scanner.rest().strip_prefix(WORKLOAD).is_some_and(ends_word) {
-            return Ok(scanner.eat(WORKLOAD).then_some(Self::Workload));
+        if eat_word(scanner, WORKLOAD) {
+            return Ok(Some(Self::Workload));
         }
         let join = match () {
             () if scanner.eat(NAMESPACE_LABEL) => Self::NamespaceLabel,
@@ -152,12 +151,14 @@ pub struct Lookup {
     entries: ByText<ByText<ByText<CompactString>>>,
     /// It is asked first. A question about two times has a lookup for each.
     pub preferred: Option<Arc<Lookup>>,
+    /// It has every change up to this one, and perhaps later ones.
+    pub read_at: Revision,
     reservation: Reservation,
 }
 
 impl Lookup {
-    pub fn new(allowance: &Allowance) -> Self {
-        Self { entries: HashMap::new(), preferred: None, reservation: allowance.empty() }
+    pub fn new(read_at: Revision, allowance: &Allowance) -> Self {
+        Self { entries: HashMap::new(), preferred: None, read_at, reservation: allowance.empty() }
     }
 
     pub fn insert(&mut self, cluster: &str, namespace: &str, key: &str, value: &str) -> Result<(), Refusal> {

@@ -209,6 +209,7 @@ impl Hub {
                     return false;
                 }
                 let is_quick = selection.query.filter.owner.is_none()
+                    && !selection.is_outdated_by(change)
                     && effort.of(length) <= QUICK_EFFORT
                     && Instant::now() < until;
                 match is_quick.then(|| selection.event_type(&sides, &no_owners)) {

@@ -61,8 +61,8 @@ impl Routes {
 }
 
 fn key_of(selection: &Selection) -> Option<(Key, Vec<&String>)> {
-    // An owner search follows objects that it does not match.
-    let filter = Some(&selection.query.filter).filter(|filter| filter.owner.is_none())?;
+    // A search by an owner, or by a Namespace's or Node's labels, follows objects that it does not match.
+    let filter = Some(&selection.query.filter).filter(|it| it.owner.is_none() && selection.label_scope.is_none())?;
     let name = || Some((Key::Field(Field::Name, None), filter.names.only.as_ref()?.iter().collect()));
     let label = || {
         let (key, values) =
@@ -119,6 +119,7 @@ mod tests {
                 query: Arc::new(options.unwrap().query),
                 cluster_selector: None,
                 other_types: None,
+                label_scope: None,
             }
         };
         let watches = [

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use portolan_model::{Change, Object, ObjectKey, Partition, Revision};
-use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Reading, Scope, Subject};
+use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Reading, Scope, Subject, Value};
+
+use crate::search::joins;
 
 /// The object before and after a change.
 pub(crate) struct Sides<'a> {
@@ -40,6 +42,8 @@ pub(crate) struct Selection {
     /// What chose the query's clusters.
     pub(crate) cluster_selector: Option<ClusterSelector>,
     pub(crate) other_types: Option<OtherTypes>,
+    /// The one in which the labels of Namespaces and Nodes were read, if the query selects by any.
+    pub(crate) label_scope: Option<Scope>,
 }
 
 /// The controllers whose children an owner search selects.
@@ -75,7 +79,27 @@ impl Selection {
                     || (filter.namespaces.contains(&object.key.namespace)
                         && self.reading(partition, &object.api_version).is_some()))
         };
-        filter.clusters.contains(&partition.cluster) && change.before.iter().chain(&change.after).any(may_match)
+        (filter.clusters.contains(&partition.cluster) && change.before.iter().chain(&change.after).any(may_match))
+            || self.is_outdated_by(change)
+    }
+
+    /// Whether a Namespace or a Node has come to pass or to fail a requirement on its labels. The objects in it then
+    /// start or stop matching with no change of their own.
+    pub(crate) fn is_outdated_by(&self, change: &Change) -> bool {
+        let (filter, partition) = (&self.query.filter, &*change.partition);
+        let Some(scope) = self.label_scope.as_ref().filter(|_| filter.clusters.contains(&partition.cluster)) else {
+            return false;
+        };
+        joins::selected(filter).any(|(requirement, field)| {
+            let label = joins::label_of(&field.join).filter(|(resource, _)| *resource == partition.resource);
+            let Some((_, key)) = label else { return false };
+            let [before, after] = [&change.before, &change.after].map(|side| {
+                let labels = side.iter().filter(|it| scope.allows(partition, &it.key)).flat_map(|it| it.labels());
+                let values = labels.filter(|(name, _)| name == key).map(|(_, value)| Value::Text(value.into()));
+                requirement.holds(&Vec::from_iter(values))
+            });
+            before != after
+        })
     }
 
     /// Whether the chain of owners may have been another one before `change`. Only the present chain can be read.

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::collections::NOT_READ;
 use crate::hub::OtherTypes;
-use crate::search::{self, targets};
+use crate::search::{self, joins, targets};
 use crate::{Context, Definition, Question};
 
 const WORKLOADS: [&str; 3] = ["deployments", "daemonsets", "statefulsets"];
@@ -55,6 +55,7 @@ async fn defined(context: &Context<'_>, name: &str) -> Result<Members, ApiError>
         entries.get(name).ok_or_else(|| ApiError::no_such_object("clusterpedia.io", "collectionresources", name))?;
     let definition = Definition::parse(&entry.object, context.fleet.limits.search, &context.allowance)?
         .map_err(|causes| ApiError::invalid_object("config.portolan.dev", "Collection", name, &causes))?;
+    joins::prepare_for(context, &definition.filter).await?;
     let (targets, other_types) = targets::listed(context, &definition.spec.resource_types);
     let options = search::narrowed_options(context, None, targets, |filter| definition.narrow(filter))?;
     Ok(Members { options, other_types: Some(other_types), outdated: Some(entry.outdated.clone()) })

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use futures_util::TryStreamExt;
 use portolan_api::{ApiError, ResourcePath, is_aggregated};
+use portolan_auth::ReadVerb;
 use portolan_model::{GroupResource, ResourceType};
 use portolan_query::qualified::{Naming, SEPARATOR};
-use portolan_query::{Found, NameSet, Page, Query, SearchOptions, Target};
+use portolan_query::{Field, Found, Join, NameSet, Page, Query, SearchOptions, Target};
 use portolan_scheme::{Converter, Scheme, View};
 
 use super::collections::{self, Members};
 use crate::hub::Selection;
-use crate::search::{self, completeness, fields, helm, targets};
+use crate::search::{self, completeness, fields, helm, joins, targets};
 use crate::watch::{EventStream, ObjectWatch, Watcher};
 use crate::{Context, Layout, ObjectList, Printer, Question};
 
@@ -87,6 +88,7 @@ impl Question for WatchObjects {
         {
             return Err(ApiError::method_not_allowed(format!("{name} cannot be watched; watch the object itself")));
         }
+        refuse_unfollowed(&options.query, &printer)?;
         let selected = options.query.filter.fields.iter().map(|each| &each.field);
         let reads_health = selected.chain(printer.added.iter().map(|(_, field)| field)).any(|field| field.is_health());
         let (opened, mut stream) = self.watcher.open(context.fleet, context.parameters, &options, printer)?;
@@ -94,7 +96,9 @@ impl Question for WatchObjects {
             stream = stream.until(health_outdated, "a descriptor's rules for health have changed".into());
         }
         let (scope, query) = (context.scope.clone(), Arc::new(Query { page: Page::default(), ..options.query }));
-        let selection = Selection { scope, query, cluster_selector: options.cluster_selector, other_types };
+        let label_scope = joins::read_at(&query.filter).map(|_| context.caller.rights.scope(ReadVerb::List).clone());
+        let selection =
+            Selection { scope, query, cluster_selector: options.cluster_selector, other_types, label_scope };
         ObjectWatch::spawn(Arc::clone(context.fleet), selection, opened);
         Ok(match (outdated, self.set) {
             (Some(outdated), ObjectSet::Collection(name)) => {
@@ -103,6 +107,16 @@ impl Question for WatchObjects {
             _ => stream,
         })
     }
+}
+
+/// A watch follows the labels of Namespaces and Nodes that it selects by, and no other joined field.
+fn refuse_unfollowed(query: &Query, printer: &Printer) -> Result<(), ApiError> {
+    let workload = joins::selected(&query.filter).map(|(_, field)| &field.join).filter(|it| **it == Join::Workload);
+    let by_owner = "select by the owner instead: --owner deploy/NAME --owner-seniority 1 follows a Deployment's Pods";
+    joins::refuse_in_watch(workload, by_owner)?;
+    let shown =
+        printer.added.iter().filter_map(|(_, it)| if let Field::Joined(it) = it { Some(&it.join) } else { None });
+    joins::refuse_in_watch(shown, "leave it out of the columns")
 }
 
 impl ObjectSet {

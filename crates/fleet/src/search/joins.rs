@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use portolan_api::ApiError;
 use portolan_auth::ReadVerb;
-use portolan_model::{Condition, FieldPath, GroupResource};
+use portolan_model::{Condition, FieldPath, GroupResource, Revision};
 use portolan_query::{
     CountResult, Field, FieldRequirement, Filter, Grouping, Internal, Join, Joined, Lookup, NameSet, Query, Search,
     SearchError, Target, split_link,
@@ -23,8 +23,17 @@ pub(crate) type Lookups = HashMap<Join, Arc<Lookup>>;
 
 /// For the fields that the request's parameters name. It comes before they are parsed, as parsing does not wait.
 pub(crate) async fn prepare(context: &Context<'_>) -> Result<(), ApiError> {
-    let joins = HashSet::<Join>::from_iter(Join::named_in(context.parameters));
-    if joins.len() > MOST_JOINS {
+    read_all(context, Join::named_in(context.parameters).collect()).await
+}
+
+/// For the fields of a filter that comes from elsewhere, as a Collection's does.
+pub(crate) async fn prepare_for(context: &Context<'_>, filter: &Filter) -> Result<(), ApiError> {
+    read_all(context, selected(filter).map(|(_, field)| field.join.clone()).collect()).await
+}
+
+async fn read_all(context: &Context<'_>, mut joins: HashSet<Join>) -> Result<(), ApiError> {
+    joins.retain(|join| !context.lookups.lock().contains_key(join));
+    if joins.len() + context.lookups.lock().len() > MOST_JOINS {
         return Err(ApiError::bad_request(format!("a search may name {MOST_JOINS} labels of namespaces and nodes")));
     }
     for join in joins {
@@ -77,14 +86,26 @@ pub(crate) fn attach<'f>(
     Ok(())
 }
 
-/// A watch would go on with the labels and owners that there were at its start.
-pub(crate) fn refuse_in_watch<'f>(mut fields: impl Iterator<Item = &'f Field>) -> Result<(), ApiError> {
-    match fields.find(|field| matches!(field, Field::Joined(_))) {
-        None => Ok(()),
-        Some(field) => Err(ApiError::bad_request(format!(
-            "{field} depends on other objects, and cannot be watched; name the namespaces, nodes or owner instead"
-        ))),
-    }
+/// For `joins` that a watch would go on reading as they were at its start.
+pub(crate) fn refuse_in_watch<'j>(mut joins: impl Iterator<Item = &'j Join>, way_out: &str) -> Result<(), ApiError> {
+    joins.next().map_or(Ok(()), |join| {
+        Err(ApiError::bad_request(format!(
+            "{join} cannot be watched here, since it changes with other objects, and no event would tell of that; {way_out}"
+        )))
+    })
+}
+
+/// The filter's requirements on joined fields.
+pub(crate) fn selected(filter: &Filter) -> impl Iterator<Item = (&FieldRequirement, &Joined)> {
+    filter
+        .fields
+        .iter()
+        .filter_map(|each| if let Field::Joined(field) = &each.field { Some((each, field)) } else { None })
+}
+
+/// The revision up to which all of the filter's lookups are known to be current, if it has any.
+pub(crate) fn read_at(filter: &Filter) -> Option<Revision> {
+    selected(filter).filter_map(|(_, field)| Some(field.lookup.as_ref()?.read_at)).min()
 }
 
 /// No others can be searched.
@@ -96,7 +117,7 @@ fn named_clusters(context: &Context<'_>) -> Result<NameSet, ApiError> {
     })
 }
 
-fn label_of(join: &Join) -> Option<(GroupResource, &str)> {
+pub(crate) fn label_of(join: &Join) -> Option<(GroupResource, &str)> {
     match join {
         Join::NamespaceLabel(key) => Some((GroupResource::new("", "namespaces"), key)),
         Join::NodeLabel(key) => Some((GroupResource::new("", "nodes"), key)),
@@ -110,7 +131,8 @@ async fn read(
     join: &Join,
     clusters: &NameSet,
 ) -> Result<Lookup, SearchError> {
-    let (reader, mut lookup) = (Reader { context, search, clusters }, Lookup::new(&context.allowance));
+    let (reader, mut lookup) =
+        (Reader { context, search, clusters }, Lookup::new(search.revision(), &context.allowance));
     let Some((resource, key)) = label_of(join) else { return reader.links().await };
     let label = Field::Path(FieldPath::below(["metadata", "labels", key].into_iter(), None));
     let found =
@@ -142,13 +164,13 @@ impl Reader<'_> {
 
     /// Those of the kinds that control Pods, of the kinds that control these, and so on.
     async fn links(&self) -> Result<Lookup, SearchError> {
-        let (pods, catalog) = (GroupResource::new("", "pods"), self.search.catalog());
+        let (pods, catalog, read_at) = (GroupResource::new("", "pods"), self.search.catalog(), self.search.revision());
         let kind = FieldPath::parse("metadata.ownerReferences[?(@.controller==true)].kind");
         let kind = Field::Path(kind.map_err(|error| SearchError::Failed(error.to_string()))?);
         let of_pods = self.values(vec![Target { resource: pods.clone(), api_version: None }], &[], kind).await?;
         let of_pods = of_pods.groups.into_iter().flat_map(|group| group.keys).flatten().map(String::from);
         let mut kinds = BTreeSet::from_iter(of_pods.chain(WORKLOAD_KINDS.map(String::from)));
-        let (mut done, mut lookup) = (BTreeSet::from([pods]), Lookup::new(&self.context.allowance));
+        let (mut done, mut lookup) = (BTreeSet::from([pods]), Lookup::new(read_at, &self.context.allowance));
         loop {
             let types = catalog.types(None).into_iter().filter(|each| kinds.contains(&each.kind));
             let next = BTreeSet::from_iter(types.map(|each| each.group_resource()).filter(|it| !done.contains(it)));

@@ -70,6 +70,8 @@ pub(crate) fn narrowed_options(
     }
     narrow(&mut options.query.filter);
     fields::resolve(context, &mut options.query)?;
+    // As for a cluster selector: a watch from this list must see the labels that have changed since they were read.
+    options.first_revision = options.first_revision.into_iter().chain(joins::read_at(&options.query.filter)).min();
     // A warning would otherwise repeat the name of a hidden cluster from someone else's Collection.
     if let Some(names) = options.query.filter.clusters.only.as_mut().filter(|_| !names_clusters) {
         names.retain(|name| context.scope.allows_cluster(name));

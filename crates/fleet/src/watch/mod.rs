@@ -19,7 +19,6 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use crate::hub::EventType;
-use crate::search::joins;
 use crate::{Fleet, Printer};
 pub use events::{Encoder, End, Events};
 pub(crate) use objects::ObjectWatch;
@@ -94,8 +93,6 @@ impl Watcher {
                 "a watch has no pages and no injected Events; leave out continue, offset and inject-events",
             ));
         }
-        let selected = options.query.filter.fields.iter().map(|each| &each.field);
-        joins::refuse_in_watch(selected.chain(printer.added.iter().map(|(_, field)| field)))?;
         let beginning = beginning(parameters)?;
         let seconds = parameters.number("timeoutSeconds")?.filter(|seconds| *seconds > 0);
         let asked = Duration::from_secs(seconds.unwrap_or_else(|| fastrand::u64(DEFAULT_SECONDS)));

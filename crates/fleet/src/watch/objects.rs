@@ -18,11 +18,13 @@ use super::{BOOKMARK_EVERY, Beginning, Opened, Scheduler};
 use crate::Fleet;
 use crate::batches::batches;
 use crate::hub::{EventType, ObjectState, Offer, Owners, Selection, Sides, body_bytes, changes_a_link};
+use crate::search::joins;
 
 const OBJECTS_IN_A_TURN: usize = 16;
 /// The status of a large fleet changes all the time, so a cluster selector is tested at most this often.
 const LEAST_PAUSE: Duration = Duration::from_millis(250);
 const CLUSTERS_CHANGED: &str = "the clusters that the cluster selector matches may have changed; list again";
+const LABELS_CHANGED: &str = "the Namespaces or Nodes that have the selected labels have changed; list again";
 
 pub(crate) struct ObjectWatch {
     fleet: Arc<Fleet>,
@@ -75,6 +77,7 @@ impl ObjectWatch {
                 }
             }
         }
+        self.check_labels_so_far().await?;
         self.owners = Arc::new(self.first_owners().await?);
         loop {
             while self.read_log().await? {
@@ -104,17 +107,41 @@ impl ObjectWatch {
         }
     }
 
+    /// The labels were read at another revision than the watch starts from, and must be the same at both.
+    async fn check_labels_so_far(&mut self) -> Result<(), End> {
+        let Some(read_at) = joins::read_at(&self.selection.query.filter) else { return Ok(()) };
+        let (mut next, until) = (Some(read_at.min(self.position)), self.fleet.search.revision());
+        while let Some(after) = next.filter(|after| *after < until) {
+            let offers;
+            (offers, next) = self.read_after(after).await?;
+            self.check_labels(&offers)?;
+        }
+        Ok(())
+    }
+
+    fn check_labels(&self, offers: &[Offer]) -> Result<(), End> {
+        match offers.iter().any(|offer| self.selection.is_outdated_by(&offer.change)) {
+            true => Err(ApiError::expired(LABELS_CHANGED).into()),
+            false => Ok(()),
+        }
+    }
+
     fn is_over(&self) -> bool {
         Instant::now() >= self.deadline || self.fleet.stopping.is_cancelled()
     }
 
     /// Returns whether there was anything to read.
     async fn read_log(&mut self) -> Result<bool, End> {
-        let (hub, selection, after) = (Arc::clone(&self.fleet.hub), Arc::clone(&self.selection), self.position);
-        let (mut offers, through) = self.scheduler.run(async move { hub.read_for(&selection, after).await }).await??;
+        let after = self.position;
+        let (mut offers, through) = self.read_after(after).await?;
         self.report(&mut offers).await?;
         self.position = through.unwrap_or(after);
         Ok(through.is_some())
+    }
+
+    async fn read_after(&mut self, after: Revision) -> Result<(Vec<Offer>, Option<Revision>), End> {
+        let (hub, selection) = (Arc::clone(&self.fleet.hub), Arc::clone(&self.selection));
+        Ok(self.scheduler.run(async move { hub.read_for(&selection, after).await }).await??)
     }
 
     /// Returns when the watch is over, or when the hub has dropped it.
@@ -170,6 +197,7 @@ impl ObjectWatch {
     /// Takes them all.
     async fn report(&mut self, offers: &mut Vec<Offer>) -> Result<(), End> {
         self.check_clusters()?;
+        self.check_labels(offers)?;
         if self.selection.query.filter.owner.is_some() && !offers.is_empty() {
             self.follow_owners(offers).await?;
         }

@@ -42,6 +42,35 @@ fn an_object_that_starts_or_stops_matching_is_added_or_deleted() {
 }
 
 #[test]
+fn a_watch_by_the_labels_of_a_namespace_or_node_ends_when_others_have_them() {
+    let contents = |app: &str, [shop, other]: [&str; 2]| {
+        let labelled = |kind, name, team| {
+            object("v1", kind, name, json!({"metadata": {"namespace": "", "labels": {"team": team}}}))
+        };
+        let places = ["Namespace", "Node"].map(|kind| [labelled(kind, "shop", shop), labelled(kind, "other", other)]);
+        [places.concat(), vec![on_node(pod("a", app), "shop")]].concat()
+    };
+    let snapshots = Snapshots::start(&[("east", &contents("db", ["red", "green"]))]);
+    let (client, path, start) = (snapshots.server.client(), format!("{FLEET}{PODS}"), revision(&snapshots.server));
+    let selectors = ["namespace-label:team=red", "node-label:team=red"];
+    let open = |selector| {
+        watch(client, &path, &[("fieldSelector", selector), ("namespaces", "shop"), ("resourceVersion", &start)])
+    };
+    let mut streams = selectors.map(open);
+    // No other Namespace or Node is selected by this.
+    snapshots.replace("east", &contents("web", ["red", "blue"]));
+    streams.iter_mut().for_each(|stream| assert_events(stream, &["MODIFIED east/shop/a"]));
+    snapshots.replace("east", &contents("web", ["blue", "blue"]));
+    // One that resumes is told so before any event, since those would be judged by the present labels.
+    for mut stream in streams.into_iter().chain(selectors.map(open)) {
+        assert_status(&stream.event().unwrap()["object"], 410, &["selected labels"]);
+    }
+    let changes =
+        get(client, &format!("{QUERY}/changes"), &[("fieldSelector", selectors[0]), ("watch", "true")]).send();
+    assert_refused(&changes, 400, &["changes with other objects", "name the namespaces"]);
+}
+
+#[test]
 fn a_watch_keeps_to_its_cluster_object_or_collection() {
     let deployment = |replicas: u8| object("apps/v1", "Deployment", "app", json!({"spec": {"replicas": replicas}}));
     let contents = |round: u8| [pod("a", &round.to_string()), pod("b", &round.to_string()), deployment(round)];

@@ -15,6 +15,7 @@ use tokio::time::Instant;
 use super::timeline::Requested;
 use super::{entries, gaps};
 use crate::remote::{Reader, Remotes};
+use crate::search::joins;
 use crate::watch::{BOOKMARK_EVERY, Beginning, End, EventStream, EventType, Opened, Watcher};
 use crate::{Context, Fleet, Printer, Question};
 
@@ -37,6 +38,8 @@ impl Question for WatchChanges {
         if requested.before.is_some() {
             return Err(ApiError::bad_request("a watch has no end; leave out before"));
         }
+        let selected = joins::selected(&requested.options.query.filter).map(|(_, field)| &field.join);
+        joins::refuse_in_watch(selected, "name the namespaces or the owner instead, or ask again from time to time")?;
         let (group, version) = QUERY_API_VERSION.split_once('/').unwrap_or_default();
         let kind =
             ResourceType { group: group.into(), version: version.into(), kind: "Change".into(), ..Default::default() };

@@ -256,6 +256,8 @@ fn the_index_answers_from_its_columns_as_the_evaluator_does() {
         "capacity --by node-label:topology.kubernetes.io/zone --field-selector namespace-label:team!=platform -o csv",
         "whois 10.244.1.17 -o csv",
         "search pods --field-selector workload=~^[CS],!node-label:x -n !kube-* --sort-by=-workload,node --limit 500 -o name",
+        "search --field-selector node=sample-eu-worker-2 -o name",
+        "search envoy --sort-by=-match --limit 500 -o csv",
         "count pods --by node --min request:cpu --max limit:memory -n pay* --with-empty -o csv",
     ] {
         let expected = run(&by_sql, line).lines();
@@ -264,8 +266,9 @@ fn the_index_answers_from_its_columns_as_the_evaluator_does() {
     }
     for (line, says) in [
         ("search pods --cluster prod-*", "there is no cluster like \"prod-*\""),
-        ("search pods --field-selector workload=Deployment/web -w", "cannot be watched"),
+        ("search pods --field-selector workload=Deployment/web -w", "--owner deploy/NAME --owner-seniority 1"),
         ("count pods --by workload --with-empty", "only clusters, namespaces and nodes"),
+        ("search pods --sort-by=match", "has no words"),
         ("capacity --resource cpus", "\"cpus\" is not cpu"),
         ("whois 10.244.0.0/16", "this is a range"),
     ] {

@@ -5,12 +5,13 @@ use serde_json::json;
 
 use super::{CRDS, DEFINITIONS, collection};
 use crate::fixtures::{
-    COLLECTIONS, PROGRAM, Snapshots, TABLE, assert_status, config_map, each, key, keys, pod, warnings,
+    COLLECTIONS, PROGRAM, Snapshots, TABLE, assert_status, config_map, each, key, keys, object, pod, warnings,
 };
 
 #[test]
 fn a_collection_is_served_beside_the_built_in_ones_and_narrows_the_request() {
-    let objects = [pod("a", "web"), pod("b", "web"), pod("c", "web"), pod("d", "db"), config_map("e", "")];
+    let shop = object("v1", "Namespace", "shop", json!({"metadata": {"namespace": "", "labels": {"team": "red"}}}));
+    let objects = [pod("a", "web"), pod("b", "web"), pod("c", "web"), pod("d", "db"), config_map("e", ""), shop];
     let snapshots = Snapshots::start(&[("east", &objects), ("west", &objects)]);
     let (client, path) = (snapshots.server.client(), format!("{COLLECTIONS}/web"));
     for (member, selector) in
@@ -40,6 +41,12 @@ fn a_collection_is_served_beside_the_built_in_ones_and_narrows_the_request() {
     client.delete(&format!("{DEFINITIONS}/web")).ok();
     assert_status(&watch.event().unwrap()["object"], 410, &["has changed"]);
     assert_eq!(client.get(&path).status, 404);
+
+    let spec = json!({"fieldSelector": "namespace-label:team=red,!node-label:zone,workload=Pod/d"});
+    client.post(DEFINITIONS, &collection("web", json!({"spec": spec}))).ok();
+    eventually("the collection is served", || client.check(&path));
+    assert_eq!(keys(client.get(&path)), ["east/shop/d", "west/shop/d"]);
+    assert_eq!(keys(client.get(&format!("{path}?fieldSelector=namespace-label:team%3Dblue"))), [""; 0]);
 }
 
 #[test]
