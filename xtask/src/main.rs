@@ -1,6 +1,7 @@
 //! `cargo xtask`: the commands that check, measure and package the project.
 
 mod check;
+mod fuzz;
 mod suites;
 
 use std::env;
@@ -14,6 +15,7 @@ const USAGE: &str = "usage: cargo xtask COMMAND
   check   Run the quick checks: formatting, lints and the tests that need no server
   test    Run every check: formatting, lints and all tests, with those that need a control plane
   tools   Install the programs that the tests need, and print their folder
+  fuzz    Fuzz the parsers for ten minutes each. It takes names of targets, and libFuzzer's options
   bench   Measure a release build, and print a table of figures and targets. It has its own --help
   dist    Build a release archive for this platform, and print its path";
 
@@ -28,6 +30,7 @@ fn run() -> Result<()> {
         ["check"] => check::quick(),
         ["test"] => check::all(),
         ["tools"] => tools::for_tests().map(|folder| println!("{}", folder.display())),
+        ["fuzz", options @ ..] => fuzz::run(options),
         ["bench", options @ ..] => {
             // An unoptimised client would add its own time to every answer, and most take under a millisecond.
             let mut bench = cargo::command(&["run", "--release", "--locked", "--package=xtask-bench", "--"]);

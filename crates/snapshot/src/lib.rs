@@ -15,6 +15,7 @@ mod extract;
 mod files;
 mod hint;
 mod holdings;
+mod in_memory;
 mod input;
 mod layouts;
 mod load;
@@ -30,6 +31,7 @@ mod walk;
 mod whole_lists;
 mod yaml;
 
+pub use in_memory::objects_in;
 pub use load::snapshot;
 pub use sample::{Operator, sample_fleet};
 
