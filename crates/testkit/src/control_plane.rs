@@ -6,6 +6,8 @@ use std::{
     process::Command,
 };
 
+use rustix::process::{Pid, Signal, kill_process};
+
 use crate::{
     Client, Context, Folder, Identity, Kubectl, Port, Process,
     certificates::{Authority, new_key},
@@ -216,6 +218,14 @@ impl ControlPlane {
         copy_folder(&self.folder.join("etcd"), folder);
         self.start_etcd();
         self.restart();
+    }
+
+    /// As [`back_up`](Self::back_up), but as a snapshot of its disk would: etcd only pauses, and may lack its last writes.
+    pub fn back_up_running(&self, folder: &Path) {
+        let etcd = self.etcd.as_ref().and_then(|etcd| Pid::from_raw(etcd.pid().cast_signed())).expect("etcd runs");
+        kill_process(etcd, Signal::STOP).expect("etcd is ours");
+        copy_folder(&self.folder.join("etcd"), folder);
+        kill_process(etcd, Signal::CONT).expect("etcd is ours");
     }
 
     /// Goes back to a backup: versions go backwards, but `kube-system` keeps its uid.

@@ -3,12 +3,14 @@
 use std::{
     ffi::{OsStr, OsString},
     fs,
+    io::{Read, Seek, SeekFrom},
     path::{Path, PathBuf},
     process::{Command, ExitStatus},
     thread,
+    time::{Duration, Instant},
 };
 
-use crate::{Client, Context, Folder, Kubectl, Port, Process, kubeconfig, process::isolated};
+use crate::{Client, Context, Folder, Kubectl, Port, Process, kubeconfig, process::isolated, wait::PATIENCE};
 
 /// The path under which the fleet is served.
 pub const FLEET: &str = "/apis/clusterpedia.io/v1beta1/resources";
@@ -162,7 +164,28 @@ impl Portolan {
         self.restart();
     }
 
+    /// Starts it again, and kills it as soon as `is_time` is true of what it has printed since.
+    pub fn kill_while_starting(&mut self, mut is_time: impl FnMut(&str) -> bool) {
+        let (mut log, mut printed) = (fs::File::open(self.folder.join("log")).expect("it has run"), Vec::new());
+        log.seek(SeekFrom::End(0)).expect("the log is a file");
+        let (mut process, start) = (self.spawn(), Instant::now());
+        while !is_time(&String::from_utf8_lossy(&printed)) {
+            let goes_on = process.exit_status().is_none() && start.elapsed() < PATIENCE;
+            assert!(goes_on, "the moment to kill it never came:\n{}", process.log_tail());
+            // `eventually` would often look too late.
+            thread::sleep(Duration::from_millis(1));
+            log.read_to_end(&mut printed).expect("the log can be read");
+        }
+    }
+
     fn launch(&mut self) -> Result<(), String> {
+        let mut process = self.spawn();
+        self.client = Some(process.wait_until(|| self.connect())?);
+        self.process = Some(process);
+        Ok(())
+    }
+
+    fn spawn(&mut self) -> Process {
         if self.process.is_some() {
             self.stop();
         }
@@ -170,10 +193,7 @@ impl Portolan {
         let mut command = self.with_environment(Path::new("/bin/sh"));
         command.args(["-c", r#"trap "" XFSZ; exec "$0" "$@""#]).arg(&self.binary);
         command.args(["serve", "--listen", &self.port.address(), "--data-dir"]).arg(self.data_dir()).args(&self.args);
-        let mut process = Process::spawn(&mut command, &self.folder.join("log"));
-        self.client = Some(process.wait_until(|| self.connect())?);
-        self.process = Some(process);
-        Ok(())
+        Process::spawn(&mut command, &self.folder.join("log"))
     }
 
     fn connect(&self) -> Result<Client, String> {

@@ -12,7 +12,8 @@ use crate::seeds::Seeds;
 
 pub(crate) fn seeds() -> Seeds {
     let orders = ["", "orderby=.a desc,name", "orderby=..memory,created_at,label:app", "orderby=request:cpu,health"];
-    let endings = [POD, r#"{"a":[1.5e3,"4Gi","x"]}"#, r#"7,[{"n":"0.5"},{"t":"web"}],["a","b","c","d","e"]]"#];
+    let endings =
+        [POD, r#"{"a":[1.5e3,"4Gi"],"memory":"12e4567"}"#, r#"7,[{"n":"0.5"},{"t":"web"}],["a","b","c","d","e"]]"#];
     Seeds::from_literals(&["query/src/options", "query/src/field.rs", "model/src/quantity.rs"])
         .with(orders.iter().flat_map(|order| endings.map(|ending| format!("{order}\0{ending}"))))
 }

@@ -19,7 +19,7 @@ const STORES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/stores");
 const DEFINITIONS: &str = "/apis/config.portolan.dev/v1alpha1/collections";
 
 /// The items that each path gave.
-type Answers = BTreeMap<String, Value>;
+pub(crate) type Answers = BTreeMap<String, Value>;
 
 enum Database {
     Sqlite(Folder),
@@ -89,7 +89,7 @@ fn fill(database: &Database) -> (Snapshots, Answers) {
 }
 
 /// Without line diffs, which are worked out from `old` and `new`, and which the first answers do not have.
-fn items(server: &Portolan, path: &str) -> Value {
+pub(crate) fn items(server: &Portolan, path: &str) -> Value {
     let mut items = server.client().get(path).ok().json()["items"].take();
     let changes = items.as_array_mut().into_iter().flatten();
     for field in changes.filter_map(|change| change.get_mut("fields")?.as_array_mut()).flatten() {
@@ -120,6 +120,13 @@ fn read_packed(path: &Path) -> Vec<u8> {
     content
 }
 
+/// The kept backup of a format, such as `sqlite-4`, and what the release that wrote it answered.
+pub(crate) fn kept(format: &str) -> (Vec<u8>, Answers) {
+    let [backup, answers] =
+        ["backup", "answers"].map(|part| read_packed(format!("{STORES}/{format}.{part}.gz").as_ref()));
+    (backup, serde_json::from_slice(&answers).unwrap())
+}
+
 fn check(name: &str, engine: Option<Engine>, first_format: usize) {
     let database = Database::create(engine, None);
     let (running, answers) = fill(&database);
@@ -132,16 +139,14 @@ fn check(name: &str, engine: Option<Engine>, first_format: usize) {
         write_packed(&files(format)[0], &backup);
         write_packed(&files(format)[1], &serde_json::to_vec(&answers).unwrap());
     }
-    for [backup, answers] in (first_format..=format).map(files) {
-        assert_opens(engine, &read_packed(&backup), &serde_json::from_slice(&read_packed(&answers)).unwrap());
+    for (backup, answers) in (first_format..=format).map(|format| kept(&format!("{name}-{format}"))) {
+        assert_opens(engine, &backup, &answers);
     }
 }
 
 #[test]
 fn a_pruned_store_of_format_4_opens_whole_after_a_kill_during_its_conversion() {
-    let [backup, answers] =
-        ["backup", "answers"].map(|part| read_packed(format!("{STORES}/sqlite-4.{part}.gz").as_ref()));
-    let (folder, mut answers) = (Folder::create(), serde_json::from_slice::<Answers>(&answers).unwrap());
+    let (folder, (backup, mut answers)) = (Folder::create(), kept("sqlite-4"));
     let store = folder.write("store.db", backup);
     // The log then starts at the second moment that is asked about, so most states have no entry of their own.
     let moments: Vec<_> = answers.keys().filter_map(|path| Some(path.split_once("at=")?.1.to_owned())).collect();

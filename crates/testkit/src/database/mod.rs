@@ -116,6 +116,13 @@ impl DatabaseServer {
         copy
     }
 
+    /// Puts a [`dump`](Self::dump) in place of the PostgreSQL database at `url`, whose clients lose their connections.
+    pub fn replace(&self, url: &str, dump: &str) {
+        let copy = self.restore(dump);
+        self.run("", &format!("DROP DATABASE {} WITH (FORCE)", database_in(url)));
+        self.run("", &format!("ALTER DATABASE {} RENAME TO {}", database_in(&copy), database_in(url)));
+    }
+
     /// The folder with the tables of the database at `url`, once they have been written out.
     pub fn flushed_folder(&self, url: &str) -> PathBuf {
         if self.engine == Engine::Postgres {

@@ -2,6 +2,7 @@
 //!
 //! It ends TLS, so bearer tokens pass through it and client certificates do not.
 
+mod http2;
 mod relay;
 mod rules;
 
@@ -21,7 +22,7 @@ use rustls::ServerConfig;
 
 use self::relay::Piece;
 pub use self::rules::{Fault, Rule, Seen};
-use crate::{Client, Context, ControlPlane, Port};
+use crate::{Client, Context, ControlPlane, Port, eventually};
 
 pub struct FaultProxy {
     shared: Arc<Shared>,
@@ -33,6 +34,7 @@ pub struct FaultProxy {
 struct Shared {
     tls: Arc<ServerConfig>,
     upstream: Client,
+    upstream_address: String,
     seen: Mutex<Vec<Seen>>,
     rules: Mutex<Vec<Rule>>,
     /// By the client's port.
@@ -55,6 +57,7 @@ impl FaultProxy {
         let shared = Arc::new(Shared {
             tls: plane.server_identity().server_config(),
             upstream: plane.client().without_token(),
+            upstream_address: plane.url().replace("https://", ""),
             seen: Mutex::default(),
             rules: Mutex::default(),
             connections: Mutex::default(),
@@ -115,6 +118,10 @@ impl FaultProxy {
         self.tell_open(matches, || Piece::Silence)
     }
 
+    pub fn open_watches(&self) -> usize {
+        self.tell_open(|_| true, || Piece::Bytes(Vec::new()))
+    }
+
     /// Breaks every open connection.
     pub fn cut(&self) {
         for connection in self.shared.connections.lock().values() {
@@ -138,7 +145,8 @@ impl FaultProxy {
 
     pub fn go_online(&self) {
         self.listener.lock().get_or_insert_with(|| {
-            let socket = TcpListener::bind(self.port.address()).expect("the reserved port is free");
+            // A program that another thread is starting holds a copy of the last listener for a moment.
+            let socket = eventually("the reserved port is free", || TcpListener::bind(self.port.address()));
             let (shared, closing) = (self.shared.clone(), Arc::new(AtomicBool::new(false)));
             Listener { closing: closing.clone(), thread: thread::spawn(move || accept(&socket, &shared, &closing)) }
         });

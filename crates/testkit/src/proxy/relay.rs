@@ -10,7 +10,7 @@ use std::{
 
 use rustls::{ServerConnection, StreamOwned};
 
-use super::{Fault, Seen, Shared};
+use super::{Fault, Rule, Seen, Shared, http2};
 use crate::Stream;
 
 type Downstream = BufReader<StreamOwned<ServerConnection, TcpStream>>;
@@ -26,9 +26,17 @@ pub(super) enum Piece {
     Silence,
 }
 
-/// Returns, always with an error, when the connection is of no further use.
+/// Returns when the connection is of no further use.
 pub(super) fn serve(shared: &Shared, id: u16, socket: TcpStream) -> io::Result<()> {
     socket.set_nodelay(true)?;
+    if http2::is_offered(&socket)? {
+        let fault = shared.rules.lock().iter().find_map(Rule::claim_http2);
+        match fault {
+            Some(Fault::RefuseHttp2) => return http2::refuse(socket, &shared.tls),
+            Some(Fault::CutHttp2After(bytes)) => return http2::pass_through(socket, &shared.upstream_address, bytes),
+            _ => {}
+        }
+    }
     let tls = ServerConnection::new(shared.tls.clone()).map_err(io::Error::other)?;
     let mut client = BufReader::new(StreamOwned::new(tls, socket));
     let set_answering = |answering| {
@@ -46,6 +54,9 @@ pub(super) fn serve(shared: &Shared, id: u16, socket: TcpStream) -> io::Result<(
         // In this order, a test that has seen a watch can inject into it.
         set_answering(Some((request.clone(), sender.clone())));
         shared.seen.lock().push(request.clone());
+        if let Some(Fault::Delay(time)) = fault {
+            thread::sleep(time);
+        }
         match &fault {
             Some(Fault::Stall) => return stall(&mut client),
             Some(Fault::Respond { status, headers, body }) => {
@@ -151,6 +162,9 @@ fn write_body(client: &mut Downstream, pieces: &Receiver<Piece>, fault: Option<&
                 bytes.truncate(allowance);
                 allowance -= bytes.len();
                 for chunk in bytes.chunks(chunk_size) {
+                    if let Some(Fault::Delay(time)) = fault {
+                        thread::sleep(*time);
+                    }
                     send(client, &[format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat())?;
                     if let Some(Fault::Throttle(rate)) = fault {
                         thread::sleep(Duration::from_secs_f64(chunk.len() as f64 / *rate as f64));

@@ -4,6 +4,7 @@ use std::sync::{
     Arc,
     atomic::{AtomicBool, AtomicUsize, Ordering},
 };
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -79,6 +80,12 @@ pub enum Fault {
     Dribble(usize),
     /// Sends the body at about this many bytes a second, and compressed if the client asks for that.
     Throttle(usize),
+    /// Waits this long before the headers, and again before the body or each line of a watch.
+    Delay(Duration),
+    /// Meets a connection that offers HTTP/2, not a request. It agrees to that, and then demands HTTP/1.1.
+    RefuseHttp2,
+    /// Meets such a connection too. It joins it to the API server, and breaks it when that has sent this many bytes.
+    CutHttp2After(u64),
 }
 
 impl Fault {
@@ -131,8 +138,20 @@ impl Rule {
 
     /// Called with the list of rules locked, so two requests cannot both take the last hit.
     pub(super) fn claim(&self, request: &Seen) -> Option<Fault> {
+        self.claim_if(|| !self.is_for_http2() && (self.0.matches)(request))
+    }
+
+    pub(super) fn claim_http2(&self) -> Option<Fault> {
+        self.claim_if(|| self.is_for_http2())
+    }
+
+    fn is_for_http2(&self) -> bool {
+        matches!(self.0.fault, Fault::RefuseHttp2 | Fault::CutHttp2After(_))
+    }
+
+    fn claim_if(&self, matches: impl FnOnce() -> bool) -> Option<Fault> {
         let live = !self.0.removed.load(Ordering::SeqCst) && self.hits() < self.0.times;
-        (live && (self.0.matches)(request)).then(|| {
+        (live && matches()).then(|| {
             self.0.hits.fetch_add(1, Ordering::SeqCst);
             self.0.fault.clone()
         })

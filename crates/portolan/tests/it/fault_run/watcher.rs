@@ -1,15 +1,17 @@
-//! A client that lists once, and from then on knows the fleet only by its watch.
+//! A client that lists once, and from then on knows the fleet only by its watch, unless the store is replaced.
 
 use std::io::BufRead;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use portolan_testkit::{Client, Portolan};
+use portolan_testkit::{Client, Portolan, eventually};
 use serde_json::{Value, json};
 
 use super::contents::{self, Contents};
-use crate::fixtures::{COLLECTIONS, revision, text, version};
+use crate::fixtures::{COLLECTIONS, elements, text, version};
+
+const EVERYTHING: &str = "any?groups=*&namespaces=default";
 
 pub(super) struct Watcher {
     server: Client,
@@ -19,35 +21,56 @@ pub(super) struct Watcher {
 #[derive(Default)]
 struct Watched {
     contents: Contents,
+    /// Empty when it must list.
     version: String,
     events: usize,
     /// The events that a correct server cannot send.
     wrongs: Vec<String>,
+    allowed_expiries: usize,
+    may_go_back: bool,
 }
 
 impl Watcher {
-    /// Nothing may be changing.
     pub(super) fn new(server: &Portolan) -> Self {
-        let copy = Watched {
-            contents: contents::read(&server.fleet(), "").unwrap(),
-            version: revision(server),
-            ..Watched::default()
-        };
-        Self { server: server.client().clone(), copy: Mutex::new(copy) }
+        let watcher = Self { server: server.client().clone(), copy: Mutex::default() };
+        eventually("the fleet is listed", || watcher.list());
+        watcher
+    }
+
+    fn list(&self) -> Option<()> {
+        let answer = self.server.request("GET", &format!("{COLLECTIONS}/{EVERYTHING}")).try_send();
+        let (list, mut copy) = (answer.ok().filter(|it| it.status == 200)?.json(), self.copy.lock().unwrap());
+        copy.contents = elements(&list["items"]).iter().map(|it| contents::entry(it, text(&it["kind"]), "")).collect();
+        copy.version = version(&list);
+        Some(())
+    }
+
+    /// For a store that is replaced, and so may lack what the watcher has seen.
+    pub(super) fn allow_one_expiry(&self) {
+        self.copy.lock().unwrap().allowed_expiries += 1;
+    }
+
+    /// For a cluster that is restored.
+    pub(super) fn allow_going_back(&self, may_go_back: bool) {
+        self.copy.lock().unwrap().may_go_back = may_go_back;
     }
 
     pub(super) fn run(&self, is_over: &AtomicBool) {
         while !is_over.load(Ordering::Relaxed) {
             let from = self.copy.lock().unwrap().version.clone();
-            let path = format!("{COLLECTIONS}/any?groups=*&watch=true&timeoutSeconds=3&resourceVersion={from}");
-            if let Ok(stream) = self.server.request("GET", &path).try_stream() {
+            let path = format!("{COLLECTIONS}/{EVERYTHING}&watch=true&timeoutSeconds=5&resourceVersion={from}");
+            // A scrape builds what findings are worked out from, so that the changes after it must keep that right.
+            _ = self.server.request("GET", "/metrics").try_send();
+            if from.is_empty() {
+                self.list();
+            } else if let Ok(stream) = self.server.request("GET", &path).try_stream() {
                 // The last line is cut when the server is killed.
                 for line in stream.body.lines().map_while(|line| serde_json::from_str(&line.ok()?).ok()) {
                     let event = if stream.status == 200 { line } else { json!({"type": "ERROR", "object": line}) };
                     self.copy.lock().unwrap().take(&event);
                 }
             }
-            std::thread::sleep(Duration::from_millis(50));
+            std::thread::sleep(Duration::from_millis(200));
         }
     }
 
@@ -66,6 +89,10 @@ impl Watcher {
 impl Watched {
     fn take(&mut self, event: &Value) {
         let (kind, object) = (text(&event["type"]), &event["object"]);
+        if kind == "ERROR" && object["code"] == 410 && self.allowed_expiries > 0 {
+            self.allowed_expiries -= 1;
+            return self.version.clear();
+        }
         if kind == "ERROR" {
             let is_passing = object["code"].as_u64().is_some_and(|code| code >= 500);
             return self.wrongs.extend((!is_passing).then(|| event.to_string()));
@@ -75,7 +102,7 @@ impl Watched {
             if kind == "DELETED" { self.contents.remove(&key) } else { self.contents.insert(key, state.clone()) };
         let follows = match (kind, &known) {
             ("ADDED", None) | ("DELETED", Some(_)) => true,
-            ("MODIFIED", Some(known)) => state.version > known.version,
+            ("MODIFIED", Some(known)) => state.version > known.version || (self.may_go_back && state != *known),
             _ => false,
         };
         self.wrongs.extend((!follows).then(|| format!("{event} after {known:?}")));
