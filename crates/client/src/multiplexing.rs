@@ -5,6 +5,7 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use http::{Request, Response, Uri};
@@ -33,8 +34,10 @@ pub(crate) struct Multiplexed;
 pub(crate) struct Multiplexer<C> {
     /// Offers HTTP/2.
     connector: C,
-    /// `None` once the server has declined.
+    /// `None` once the server has declined, or has failed the first request.
     connections: tokio::sync::Mutex<Option<Vec<Shared>>>,
+    /// Whether any request has been answered over HTTP/2.
+    has_worked: AtomicBool,
 }
 
 #[derive(Clone)]
@@ -57,7 +60,7 @@ where
     pub(crate) fn new(connector: C) -> Self {
         // As for kubectl.
         let is_enabled = std::env::var_os("DISABLE_HTTP2").is_none_or(|value| value.is_empty());
-        Self { connector, connections: is_enabled.then(Vec::new).into() }
+        Self { connector, connections: is_enabled.then(Vec::new).into(), has_worked: AtomicBool::new(false) }
     }
 
     /// Gives the request back if it is for HTTP/1.1.
@@ -73,10 +76,22 @@ where
             let _stream = &limit;
             frame
         };
-        match sender.try_send_request(request).await {
-            Ok(response) => Ok(Ok(response.map(|body| body.map_frame(holding).boxed_unsync()))),
+        let (head, body) = request.into_parts();
+        let again = body.try_clone().filter(|_| !self.has_worked.load(Ordering::Relaxed));
+        let again = again.map(|body| Request::from_parts(head.clone(), body));
+        match (sender.try_send_request(Request::from_parts(head, body)).await, again) {
+            (Ok(response), _) => {
+                self.has_worked.store(true, Ordering::Relaxed);
+                Ok(Ok(response.map(|body| body.map_frame(holding).boxed_unsync())))
+            }
+            // Some gateways agree to HTTP/2, and then demand HTTP/1.1 or hang up. Shared requests only read, so they
+            // may be sent twice.
+            (Err(_), Some(request)) => {
+                *self.connections.lock().await = None;
+                Ok(Err(request))
+            }
             // The connection had just been closed.
-            Err(mut failure) => failure.take_message().map(Err).ok_or_else(|| failure.into_error().into()),
+            (Err(mut failure), None) => failure.take_message().map(Err).ok_or_else(|| failure.into_error().into()),
         }
     }
 

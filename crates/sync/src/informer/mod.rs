@@ -28,21 +28,25 @@ impl Informer {
     /// Runs until it is aborted.
     pub(crate) async fn run(connection: Arc<Connection>, permissions: Arc<Permissions>, copy: Arc<TypeCopy>) {
         let informer = Self { progress: TypeProgress::new(connection, copy), permissions };
-        let mut may_be_lapse = informer.progress.copy.position("").await.is_some();
+        let TypeProgress { connection, copy, .. } = &informer.progress;
+        // A server that has just started refuses everyone for a moment, and a gateway may refuse a few requests. So a
+        // type that has been read before is soon tried again, and ever more slowly until it is watched.
+        let (soonest, slowest) = (connection.context.limits.health_interval, connection.context.limits.rights_interval);
+        let mut reviews = Backoff::new(if copy.has_baseline() { soonest } else { slowest }, slowest);
         loop {
-            let denial = Reflector::new(&informer.progress, String::new()).run().await;
-            may_be_lapse |= informer.progress.states.lock().by_namespace.get("") == Some(&ReflectorState::Synced);
+            let mut reflector = Reflector::new(&informer.progress, String::new());
+            let denial = reflector.run().await;
+            if reflector.was_ever_synced {
+                reviews = Backoff::new(soonest, slowest);
+            }
+            drop(reflector);
             // Boxed, since most types never come here and should not pay for its size.
-            Box::pin(informer.follow_namespaces(denial, std::mem::take(&mut may_be_lapse))).await;
+            Box::pin(informer.follow_namespaces(denial, &mut reviews)).await;
         }
     }
 
     /// Returns when the account seems to have the right to all namespaces.
-    async fn follow_namespaces(&self, denial: SyncError, may_be_lapse: bool) {
-        let limits = &self.progress.connection.context.limits;
-        // A server that has just started refuses everyone for a moment, so a right that was there is soon tried again.
-        let slowest = limits.rights_interval;
-        let mut reviews = Backoff::new(if may_be_lapse { limits.health_interval } else { slowest }, slowest);
+    async fn follow_namespaces(&self, denial: SyncError, reviews: &mut Backoff) {
         let mut denial = Some(format!("{denial}; grant list and watch, or add it to --exclude"));
         let mut running = FuturesUnordered::new();
         let mut followed = HashSet::new();

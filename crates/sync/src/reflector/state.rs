@@ -16,6 +16,7 @@ pub(crate) struct Reflector<'a> {
     pub(crate) namespace: String,
     /// What it last reported.
     pub(crate) state: Option<ReflectorState>,
+    pub(crate) was_ever_synced: bool,
     /// For the next list.
     pub(crate) origin: Origin,
     /// Whether the last list had no version. Then a list comes before every watch, and is no sign of a gap.
@@ -37,6 +38,7 @@ impl<'a> Reflector<'a> {
             copy,
             namespace,
             state: None,
+            was_ever_synced: false,
             origin: copy.list_origin(),
             lacks_versions: false,
             backoff: connection.context.limits.backoff(),
@@ -63,6 +65,7 @@ impl<'a> Reflector<'a> {
     pub(crate) fn report(&mut self, state: ReflectorState) {
         self.progress.change(|states| _ = states.by_namespace.insert(self.namespace.clone(), state.clone()));
         if state == ReflectorState::Synced {
+            self.was_ever_synced = true;
             *self.progress.lost_at.lock() = None;
         }
         self.state = Some(state);

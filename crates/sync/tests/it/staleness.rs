@@ -33,6 +33,32 @@ fn a_gateway_that_refuses_everything_takes_the_cluster_down_and_leaves_a_gap() {
 
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_type_that_a_gateway_forbids_twice_in_a_row_is_soon_watched_again() {
+    let (widgets, proxy) = (Widgets::with("firewall", 1), FaultProxy::start(plane()));
+    let mut rig = Rig::new(&widgets.name);
+    rig.context.limits.rights_interval = Duration::from_secs(3600);
+    rig.start(&[proxy.context(MAIN)]);
+    rig.wait_until_ready(MAIN);
+    let is_everywhere = |request: &Seen| is_watch(request) && !request.path.contains("/namespaces/");
+    let page = proxy.times(2, is_everywhere, Fault::respond(403, &[("content-type", "text/html")], "<h1>Blocked</h1>"));
+    proxy.cut();
+    eventually("both watches are refused, and a third comes", || page.hits() == 2 && proxy.count(is_everywhere) > 3);
+    rig.wait_for_type(&widgets.name, |state| *state == TypeState::Synced);
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_gateway_that_agrees_to_http2_and_then_refuses_it_gets_http1() {
+    let (widgets, proxy) = (Widgets::with("downgrade", 1), FaultProxy::start(plane()));
+    let refusals = proxy.always(|_| true, Fault::RefuseHttp2);
+    let rig = Rig::ready(&widgets.name, proxy.context(MAIN));
+    widgets.create("late");
+    rig.wait_until_equal(&widgets);
+    assert_eq!(refusals.hits(), 1);
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
 fn a_recheck_leaves_a_true_copy_alone_and_finds_an_event_that_was_lost() {
     let (widgets, proxy) = (Widgets::with("recheck", 2), FaultProxy::start(plane()));
     proxy.always(
