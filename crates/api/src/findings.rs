@@ -16,6 +16,9 @@ pub struct FindingList {
     pub metadata: ListMeta,
     /// Of all pages.
     pub summary: FindingSummary,
+    /// Of all pages, if the parameter `by` names `check` or a field. The group of the worst finding comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<FindingGroup>,
     pub unjudged: Vec<Unjudged>,
     pub items: Vec<Finding>,
 }
@@ -40,6 +43,10 @@ pub struct FindingSummary {
 }
 
 impl FindingSummary {
+    pub fn add(&mut self, finding: &Finding) {
+        *if finding.exemption.is_some() { &mut self.exempt } else { self.of(finding.severity) } += 1;
+    }
+
     pub fn of(&mut self, severity: Severity) -> &mut usize {
         match severity {
             Severity::Critical => &mut self.critical,
@@ -47,6 +54,13 @@ impl FindingSummary {
             Severity::Info => &mut self.info,
         }
     }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct FindingGroup {
+    /// Empty for the findings that have none.
+    pub value: String,
+    pub summary: FindingSummary,
 }
 
 /// One cause.
@@ -81,6 +95,9 @@ pub struct Finding {
     pub deployed_by: Option<DeployedBy>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exemption: Option<AppliedExemption>,
+    /// The values of its groups. A finding that touches several teams is each one's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<String>,
 }
 
 /// An object that suffers from a finding. Pods are counted under their workload.

@@ -31,7 +31,9 @@ pub use counts::{CountGroup, CountMeasure, Counts};
 pub use document::Document;
 pub use drift::{Drift, DriftGroup, DriftList, DriftSummary};
 pub use error::ApiError;
-pub use findings::{AppliedExemption, Effect, Finding, FindingList, FindingSummary, PriorChange, Severity, Unjudged};
+pub use findings::{
+    AppliedExemption, Effect, Finding, FindingGroup, FindingList, FindingSummary, PriorChange, Severity, Unjudged,
+};
 pub use graph::{
     Absence, DeployedBy, Edge, LocalObjectRef, Node, NodeReference, ObjectReference, Part, PossibleUser, Reference,
     ReferenceCounts, ReferenceTarget, RelatedObjects, Relation, UnresolvedReferenceList, UnresolvedState,

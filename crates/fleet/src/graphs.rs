@@ -1,7 +1,6 @@
 //! Builds a cluster's graph when it is first asked for, keeps it level with the log, and drops it when long unused.
 
 use std::collections::HashMap;
-use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,15 +10,15 @@ use portolan_api::ApiError;
 use portolan_flowcontrol::on_own_thread;
 use portolan_graph::{ClusterGraph, Descriptors};
 use portolan_model::{Change, ClusterName, ResourceType, Revision};
-use portolan_query::{Allowance, Reservation, Scope, Search};
+use portolan_query::{Allowance, KEPT_UNUSED, Reservation, Scope, Search};
 use portolan_scheme::Catalog;
 use tokio::sync::{Mutex as AsyncMutex, OwnedRwLockReadGuard, RwLock};
 use tokio::time::Instant;
 use tracing::debug;
 
+use crate::cores;
 use crate::hub::Hub;
 
-pub(crate) const KEPT_UNUSED: Duration = Duration::from_mins(30);
 pub(crate) const LOOK_FOR_UNUSED_EVERY: Duration = Duration::from_mins(1);
 const LONG_WALK: Duration = Duration::from_secs(2);
 
@@ -73,10 +72,9 @@ impl Graphs {
 
     /// Builds those that are lacking, one on each core.
     pub(crate) async fn prepare(self: &Arc<Self>, descriptors: &Arc<Descriptors>, clusters: &[ClusterName]) {
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         // A failure is met again by the question that needs the graph.
         let build = |cluster| self.find_or_build(descriptors, cluster).map(drop);
-        stream::iter(clusters).for_each_concurrent(cores, build).await;
+        stream::iter(clusters).for_each_concurrent(cores(), build).await;
     }
 
     async fn find_or_build(
@@ -106,6 +104,7 @@ impl Graphs {
             let (search, reservation) = (&*graphs.search, &mut Reservation::default());
             let (graph, revision) =
                 ClusterGraph::load(Arc::clone(&descriptors), &cluster, search, &Scope::Everything, reservation).await?;
+            graph.look_for_unresolved();
             debug!(%cluster, "built the graph in {:.1?}", started.elapsed());
             let types = catalog.types(Some(&cluster)).into_iter().cloned().collect();
             let (catalog, position) = (Mutex::new(catalog), Mutex::new(revision));

@@ -35,3 +35,9 @@ pub use printer::{Layout, ObjectList, Printer};
 pub use question::{Question, Request};
 pub use search::targets::all_targets;
 pub use where_sql::WhereSql;
+
+fn cores() -> usize {
+    static CORES: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, std::num::NonZeroUsize::get));
+    *CORES
+}

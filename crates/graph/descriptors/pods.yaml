@@ -1,4 +1,5 @@
 # What a Pod refers to. The connections marked inTemplates also hold for every workload's Pod template.
+# The paths in `each` are all read in one pass, and a template that starts at the root takes a pass of its own.
 spec:
   resource: {group: "", version: v1, name: pods, kind: Pod, scope: Namespaced}
   role: Workload
@@ -30,11 +31,13 @@ spec:
   - target: {apiVersion: v1, kind: Node}
     type: MatchRef
     labels: [located_on]
-    references: ['{.spec.nodeName}']
+    each: [spec.nodeName]
+    references: ['{}']
   - target: {apiVersion: v1, kind: ServiceAccount}
     type: MatchRef
     labels: [authn]
-    references: ['{.spec.serviceAccountName}']
+    each: [spec.serviceAccountName]
+    references: ['{}']
     inTemplates: true
   # The Pods of a template that names no account get this one.
   - target: {apiVersion: v1, kind: ServiceAccount}
@@ -143,12 +146,14 @@ spec:
   - target: {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass}
     type: MatchRef
     labels: [policy]
-    references: ['{.spec.priorityClassName}']
+    each: [spec.priorityClassName]
+    references: ['{}']
     inTemplates: true
   - target: {apiVersion: node.k8s.io/v1, kind: RuntimeClass}
     type: MatchRef
     labels: [policy]
-    references: ['{.spec.runtimeClassName}']
+    each: [spec.runtimeClassName]
+    references: ['{}']
     inTemplates: true
   - target: {apiVersion: resource.k8s.io/v1, kind: ResourceClaim}
     type: MatchRef

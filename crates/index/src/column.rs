@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use portolan_model::{Object, Partition};
-use portolan_query::{Field, Query, Value};
+use portolan_query::{Field, KEPT_UNUSED, Query, Value};
 
 use crate::row::Slot;
 
@@ -15,7 +15,8 @@ const MAX_COLUMNS: usize = 32;
 /// Any user can have columns made, so together those of a table get this much, and some more for each row.
 const BUDGET_BYTES: usize = 8 << 20;
 const BUDGET_FOR_A_ROW: usize = 256;
-const UNUSED_FOR: Duration = Duration::from_secs(30 * 60);
+/// Users name any number of paths, and most of them once.
+const PATHS_KEPT_UNUSED: Duration = Duration::from_mins(30);
 
 /// Names one distinct list of values in a [`Column`].
 pub(crate) type ValueId = u32;
@@ -152,6 +153,15 @@ struct CacheEntry {
     used_at: Mutex<Instant>,
 }
 
+impl CacheEntry {
+    fn is_unused(&self, field: &Field) -> bool {
+        // A column of few values takes four bytes a row, and Portolan's own questions read such paths too.
+        let is_narrow = self.column.as_ref().is_some_and(|column| column.bytes <= 64 << 10);
+        let is_kept_long = is_narrow || (self.column.is_some() && !matches!(field, Field::Path(_)));
+        self.used_at.lock().elapsed() >= if is_kept_long { KEPT_UNUSED } else { PATHS_KEPT_UNUSED }
+    }
+}
+
 impl Columns {
     pub(crate) fn get(&self, field: &Field) -> Option<&Column> {
         let kept = self.kept.get(field)?;
@@ -202,10 +212,10 @@ impl Columns {
     }
 
     pub(crate) fn has_unused(&self) -> bool {
-        self.kept.values().any(|kept| kept.used_at.lock().elapsed() >= UNUSED_FOR)
+        self.kept.iter().any(|(field, kept)| kept.is_unused(field))
     }
 
     pub(crate) fn evict_unused(&mut self) {
-        self.kept.retain(|_, kept| kept.used_at.get_mut().elapsed() < UNUSED_FOR);
+        self.kept.retain(|field, kept| !kept.is_unused(field));
     }
 }

@@ -66,3 +66,6 @@ pub use selector::{FieldRequirement, LabelRequirement, SelectorError, parse_fiel
 pub use subject::Subject;
 pub use words::{Words, string_values};
 pub use workload::split_link;
+
+/// How long what Portolan's own questions build is kept up unused, so that it is still there after a long weekend.
+pub const KEPT_UNUSED: std::time::Duration = std::time::Duration::from_hours(4 * 24);

@@ -271,6 +271,8 @@ export interface Finding {
   effects?: Effect[];
   exemption?: AppliedExemption;
   field?: string;
+  /** The values of its groups. A finding that touches several teams is each one's. */
+  groups?: string[];
   /** The same for as long as it is open. */
   id: string;
   message: string;
@@ -285,9 +287,17 @@ export interface Finding {
   since?: string;
 }
 
+export interface FindingGroup {
+  summary: FindingSummary;
+  /** Empty for the findings that have none. */
+  value: string;
+}
+
 /** The worst first. */
 export interface FindingList {
   apiVersion: ApiVersion;
+  /** Of all pages, if the parameter `by` names `check` or a field. The group of the worst finding comes first. */
+  groups?: FindingGroup[];
   items: Finding[];
   metadata: ListMeta;
   /** Of all pages. */

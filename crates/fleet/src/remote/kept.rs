@@ -8,12 +8,12 @@ use portolan_flowcontrol::on_own_thread;
 use portolan_graph::Descriptors;
 use portolan_graph::remote::RemoteIndex;
 use portolan_model::{Change, ClusterName, GroupResource, Revision};
-use portolan_query::{Reservation, Scope, Search};
+use portolan_query::{KEPT_UNUSED, Reservation, Scope, Search};
 use portolan_scheme::Catalog;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
 
-use crate::graphs::{KEPT_UNUSED, LOOK_FOR_UNUSED_EVERY, failed};
+use crate::graphs::{LOOK_FOR_UNUSED_EVERY, failed};
 use crate::hub::Hub;
 
 pub(crate) struct KeptIndex {

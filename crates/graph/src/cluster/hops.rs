@@ -14,6 +14,9 @@ use crate::rule::{BoundRule, Namespaces, Test, selector};
 use crate::types::TypeId;
 use crate::{Part, Sought};
 
+/// With the room that sorting needs.
+const HOP_BYTES: usize = 4 * size_of::<Hop<'_>>();
+
 #[derive(Clone, Copy)]
 pub(crate) struct Hop<'a> {
     pub(crate) to: SlotId,
@@ -49,18 +52,24 @@ pub(crate) struct Dangling<'a> {
 }
 
 impl ClusterGraph {
-    /// The hops that `wanted` passes, which is asked about their way and direction before any work is done.
-    pub(crate) fn hops(&self, from: SlotId, wanted: &dyn Fn(Via<'_>, bool) -> bool, tab: &Tab) -> Vec<Hop<'_>> {
-        /// With the room that sorting needs.
-        const HOP_BYTES: usize = 4 * size_of::<Hop<'_>>();
+    /// The hops along an object's own references, of those that `wanted` passes.
+    pub(crate) fn forward_hops(&self, from: SlotId, wanted: &dyn Fn(Via<'_>) -> bool, tab: &Tab) -> Vec<Hop<'_>> {
         let mut hops = Vec::new();
         for reference in self.slots[from].references.iter().take_while(|_| tab.is_open()) {
-            if let Some(via) = self.via(reference).filter(|&via| wanted(via, true)) {
+            if let Some(via) = self.via(reference).filter(|&via| wanted(via)) {
                 let targets = self.targets(from, reference);
                 tab.add(targets.len() * HOP_BYTES);
                 hops.extend(targets.into_iter().map(|to| Hop { to, via, forward: true }));
             }
         }
+        tab.remove(hops.len() * HOP_BYTES);
+        if tab.is_open() { hops } else { Vec::new() }
+    }
+
+    /// The hops that `wanted` passes, which is asked about their way and direction before any work is done.
+    pub(crate) fn hops(&self, from: SlotId, wanted: &dyn Fn(Via<'_>, bool) -> bool, tab: &Tab) -> Vec<Hop<'_>> {
+        let mut hops = self.forward_hops(from, &|via| wanted(via, true), tab);
+        tab.add(hops.len() * HOP_BYTES);
         let is_absent = !self.is_present(from);
         let sources = if tab.is_open() { self.possible_sources(from) } else { return Vec::new() };
         for source in sources.into_iter().take_while(|_| tab.is_open()) {

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use portolan_query::Tab;
+use portolan_query::{Allowance, Tab};
 
 use super::{ClusterGraph, SlotId};
 
@@ -12,6 +12,11 @@ use super::{ClusterGraph, SlotId};
 pub(super) type Suspects = Mutex<Option<BTreeSet<SlotId>>>;
 
 impl ClusterGraph {
+    /// Takes the first look now, and not in the first question that needs it.
+    pub fn look_for_unresolved(&self) {
+        self.with_unresolved(&Tab::new(&Allowance::default()));
+    }
+
     /// For any caller, in no order.
     pub(crate) fn with_unresolved(&self, tab: &Tab) -> Vec<SlotId> {
         let lock = || self.suspects.lock().unwrap_or_else(PoisonError::into_inner);

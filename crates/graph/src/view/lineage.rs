@@ -14,16 +14,16 @@ impl<'a> View<'a> {
     /// Its controller, that one's controller and so on, with their roles. A Node is none, though it has static Pods.
     pub fn controllers(self, resource: &GroupResource, key: &ObjectKey) -> Vec<(ObjectRef<'a>, Option<Role>)> {
         let start = self.graph.find(resource, key).filter(|&slot| self.shows(slot));
-        let above = std::iter::successors(start, |&slot| Some(self.hops(slot, is_to_controller).first()?.to)).skip(1);
+        let controller = |&slot: &_| Some(self.forward_hops(slot, |via| is_to_controller(via, true)).first()?.to);
+        let above = std::iter::successors(start, controller).skip(1);
         let above = above.take_while(|&slot| Some(slot) != start && self.role(slot) != Some(Role::Shared));
         above.take(MOST_CONTROLLERS).map(|slot| (self.object(slot), self.role(slot))).collect()
     }
 
     /// The objects that it refers to and depends on.
     pub fn dependencies(self, resource: &GroupResource, key: &ObjectKey) -> Vec<ObjectRef<'a>> {
-        let is_needed =
-            |via: Via<'_>, forward: bool| forward && matches!(via, Via::Rule(_)) && via.leads_to_dependency(forward);
+        let is_needed = |via: Via<'_>| matches!(via, Via::Rule(_)) && via.leads_to_dependency(true);
         let start = self.graph.find(resource, key).filter(|&slot| self.shows(slot));
-        start.into_iter().flat_map(|slot| self.hops(slot, is_needed)).map(|hop| self.object(hop.to)).collect()
+        start.into_iter().flat_map(|slot| self.forward_hops(slot, is_needed)).map(|hop| self.object(hop.to)).collect()
     }
 }

@@ -100,7 +100,15 @@ impl<'a> View<'a> {
 
     /// The hops to other objects that the caller may see, in order.
     fn hops(self, from: SlotId, wanted: impl Fn(Via<'_>, bool) -> bool) -> Vec<Hop<'a>> {
-        let mut hops = self.graph.hops(from, &wanted, self.tab);
+        self.shown(from, self.graph.hops(from, &wanted, self.tab))
+    }
+
+    /// As [`View::hops`], without the search for the objects that refer to it.
+    fn forward_hops(self, from: SlotId, wanted: impl Fn(Via<'_>) -> bool) -> Vec<Hop<'a>> {
+        self.shown(from, self.graph.forward_hops(from, &wanted, self.tab))
+    }
+
+    fn shown(self, from: SlotId, mut hops: Vec<Hop<'a>>) -> Vec<Hop<'a>> {
         hops.retain(|hop| hop.to != from && self.shows(hop.to));
         hops.sort_by_cached_key(|hop| self.rank(hop.to));
         hops

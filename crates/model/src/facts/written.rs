@@ -31,9 +31,8 @@ pub struct Written {
 /// Each writer's latest version. Empty for most objects: the stored version is left out, unless it is an alpha or a
 /// beta of Kubernetes' own.
 pub fn written_in(object: Json<'_>) -> Vec<Written> {
-    let (Some(versions), Some(writers)) = (super::get(object, VERSIONS), super::get(object, WRITERS)) else {
-        return Vec::new();
-    };
+    let Some(versions) = super::get(object, VERSIONS) else { return Vec::new() };
+    let Some(writers) = super::get(object, WRITERS) else { return Vec::new() };
     let written = |(version, by): (&str, &str)| Written { api_version: version.into(), by: by.into() };
     versions.split(',').zip(writers.split(',')).map(written).collect()
 }

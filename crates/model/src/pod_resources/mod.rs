@@ -33,16 +33,25 @@ enum Role {
 impl PodResource {
     /// `None` if nothing in the Pod names the resource.
     pub fn of(self, pod: Json<'_>, resource: &str) -> Option<Quantity> {
+        // Each part is read in one pass: most of these members are missing, and a search for one reads all the others.
         let [spec, status] = pod.pick(["spec", "status"]);
-        let amount = |map: Json<'_>| Quantity::parse(&map.get(resource).text());
-        let mut whole = self.maps(spec, status);
+        let [resources, overhead, init, main] = spec.pick(["resources", "overhead", "initContainers", "containers"]);
+        let [conditions, actual, allocated, statuses @ ..] = status.pick([
+            "conditions",
+            "resources",
+            "allocatedResources",
+            "initContainerStatuses",
+            "containerStatuses",
+        ]);
+        let amount = |map: Json<'_>| Quantity::parse(&map.member(resource)?.text());
+        let mut whole = self.maps(resources, [actual, allocated]);
         // A resize that can never fit is not waited for. Until any other is done, the greater amount counts.
-        let is_infeasible = status.get("conditions").elements().any(|condition| {
-            condition.pick(["type", "reason"]).map(Json::str_or_empty) == ["PodResizePending", "Infeasible"]
+        let is_infeasible = conditions.elements().any(|condition| {
+            condition.get("type").str_or_empty() == "PodResizePending"
+                && condition.get("reason").str_or_empty() == "Infeasible"
         });
-        let is_set_for_the_pod = self.is_set_for_the_pod(spec.get("resources"));
-        let has_status = !status.get("resources").is_null();
-        let mut containers = self.containers(spec, status);
+        let (is_set_for_the_pod, has_status) = (self.is_set_for_the_pod(resources), !actual.is_null());
+        let mut containers = self.containers([init, main], statuses);
         if is_infeasible {
             containers.iter_mut().for_each(|(_, maps)| maps.desired = Json::NULL);
             whole.desired = if has_status { Json::NULL } else { whole.desired };
@@ -64,27 +73,29 @@ impl PodResource {
         match of_pod.or_else(of_containers) {
             // No limit stays none.
             unlimited if self == Self::Limit && unlimited.unwrap_or_default() == Quantity::default() => unlimited,
-            needed => sum(needed, amount(spec.get("overhead"))),
+            needed => sum(needed, amount(overhead)),
         }
     }
 
-    fn maps<'a>(self, spec: Json<'a>, status: Json<'a>) -> Maps<'a> {
-        let [actual, allocated] = status.pick(["resources", "allocatedResources"]);
+    fn maps<'a>(self, desired: Json<'a>, [actual, allocated]: [Json<'a>; 2]) -> Maps<'a> {
         let (key, allocated) = if self == Self::Request { ("requests", allocated) } else { ("limits", Json::NULL) };
-        Maps { desired: spec.get("resources").get(key), allocated, actual: actual.get(key) }
+        Maps { desired: desired.get(key), allocated, actual: actual.get(key) }
     }
 
     /// In the order in which they start.
-    fn containers<'a>(self, spec: Json<'a>, status: Json<'a>) -> Vec<(Role, Maps<'a>)> {
-        let statuses = status.pick(["initContainerStatuses", "containerStatuses"]).into_iter().flat_map(Json::elements);
-        let statuses: HashMap<_, _> = statuses.map(|each| (each.get("name").str_or_empty(), each)).collect();
-        let [init, main] = spec.pick(["initContainers", "containers"]);
+    fn containers<'a>(self, [init, main]: [Json<'a>; 2], statuses: [Json<'a>; 2]) -> Vec<(Role, Maps<'a>)> {
+        let statuses = statuses.into_iter().flat_map(Json::elements).filter_map(|each| {
+            let [name, reported @ ..] = each.pick(["name", "resources", "allocatedResources"]);
+            reported.iter().any(|map| !map.is_null()).then(|| (name.str_or_empty(), reported))
+        });
+        let statuses: HashMap<_, _> = statuses.collect();
         let init = init.elements().map(|each| match &*each.get("restartPolicy").str_or_empty() {
             "Always" => (Role::Lasting, each),
             _ => (Role::Init, each),
         });
         let with_maps = |(role, each): (Role, Json<'a>)| {
-            (role, self.maps(each, statuses.get(&each.get("name").str_or_empty()).copied().unwrap_or(Json::NULL)))
+            let [name, desired] = each.pick(["name", "resources"]);
+            (role, self.maps(desired, statuses.get(&name.str_or_empty()).copied().unwrap_or([Json::NULL; 2])))
         };
         init.chain(main.elements().map(|each| (Role::Lasting, each))).map(with_maps).collect()
     }

@@ -1,6 +1,7 @@
 //! CEL expressions over objects, under a cost limit.
 
 mod cost;
+mod guard;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -16,6 +17,7 @@ use portolan_model::{Json, Quantity};
 
 use crate::pattern::{Compiler, Pattern};
 use crate::{Allowance, Refusal, SearchLimits};
+use guard::Guard;
 use values::Demand;
 
 const MOST_BYTES: usize = 4 << 10;
@@ -43,6 +45,7 @@ pub struct Expression {
     patterns: Arc<[Pattern]>,
     /// For each variable that it reads.
     demands: Vec<(&'static str, Demand)>,
+    guard: Option<Guard>,
 }
 
 /// What a variable stands for.
@@ -88,8 +91,9 @@ impl Expression {
         let mut tree = parse(source).map_err(CompileError::Invalid)?;
         check_names(&tree, variables).map_err(CompileError::Invalid)?;
         let demands = variables.iter().filter_map(|name| Some((*name, Demand::of(&tree, name)?))).collect();
+        let guard = Guard::of(&tree);
         let patterns = cost::meter(&mut tree, Compiler::new(limits, allowance))?;
-        Ok(Self { metered: tree, patterns, demands })
+        Ok(Self { metered: tree, patterns, demands, guard })
     }
 
     pub fn test<'a>(&self, bind: impl Fn(&str) -> Binding<'a>) -> Result<bool, EvaluationError> {
@@ -127,6 +131,9 @@ impl Expression {
     }
 
     fn evaluate<'a>(&self, bind: impl Fn(&str) -> Binding<'a>) -> Result<cel::Value, EvaluationError> {
+        if self.guard.as_ref().is_some_and(|guard| guard.fails(&bind)) {
+            return Ok(cel::Value::Bool(false));
+        }
         let (mut context, mut room) = (Context::with_env(Arc::clone(&ENVIRONMENT)), cost::LIMIT);
         for (name, demand) in &self.demands {
             let value = values::convert(bind(name), demand, &mut room).ok_or(EvaluationError::TooCostly)?;

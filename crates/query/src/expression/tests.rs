@@ -44,6 +44,19 @@ fn an_object_is_read_as_kubernetes_expressions_read_it() {
 }
 
 #[test]
+fn a_test_for_a_field_at_the_start_changes_no_outcome() {
+    let fields = ["object.spec.ip", "object.spec.nothing", "object.spec.absent", "object.status.a", "object.spec.ip.a"];
+    for field in fields {
+        for shape in
+            ["has(F)", "has(F) && true", "has(F) && object.b", "!has(F) ? false : true", "!has(F) ? true : false"]
+        {
+            let source = shape.replace('F', field);
+            assert_eq!(run(&source, &sample()), run(&format!("[{source}][0]"), &sample()), "{source}");
+        }
+    }
+}
+
+#[test]
 fn a_mistake_is_named() {
     let nested = format!("{}1{} == 1", "(".repeat(500), ")".repeat(500));
     for (source, expected) in [

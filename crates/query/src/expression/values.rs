@@ -43,7 +43,7 @@ fn note(tree: &IdedExpr, variable: &str, demand: &mut Option<Demand>) {
 }
 
 /// The variable and the members in `a.b.?c['d']`, or in `has(a.b)`.
-fn path(tree: &IdedExpr) -> Option<(&str, Vec<&str>)> {
+pub(super) fn path(tree: &IdedExpr) -> Option<(&str, Vec<&str>)> {
     let (operand, step) = match &tree.expr {
         Expr::Ident(name) => return Some((name, Vec::new())),
         Expr::Select(select) => (&*select.operand, select.field.as_str()),

@@ -25,7 +25,7 @@ const FINDINGS: &str = "/apis/query.portolan.dev/v1alpha1/findings";
 /// The server gives freed memory back every ten seconds.
 const SETTLING: Duration = Duration::from_secs(25);
 const FAULTS: usize = 10;
-const A_TENTH: Target = Target::AtMost(10.0);
+pub(super) const A_TENTH: Target = Target::AtMost(10.0);
 
 /// Run it without `graph`, or the graphs are there already and are not counted.
 pub(super) fn of_the_standard_fleet(bench: &mut Bench) -> Result<()> {

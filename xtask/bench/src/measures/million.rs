@@ -65,8 +65,11 @@ pub(super) fn against_a_tenth(Alone { binary, apps, report, .. }: &mut Alone) ->
     let twentieth = (large.sync_time * 5.0).round() / 100.0;
     report.add("Restart until ready", "s", &[large.restart()?], Target::AtMost(twentieth));
     large.absorb_changes(report)?;
+    let without_findings = large.cpu_of_changes()?;
     large.check_references(report)?;
     findings::at_a_million(&large, report)?;
+    let more = 100.0 * (large.cpu_of_changes()? / without_findings - 1.0);
+    report.add("– the CPU time that keeping them up adds to changes", "%", &[more], findings::A_TENTH);
     large.do_jobs(report)?;
     dashboard::at_a_million(&large.server, &source.pods, report)
 }
@@ -206,7 +209,17 @@ impl<'a> Synced<'a> {
         Ok(())
     }
 
-    /// The dashboard's first page asks this, and it needs every cluster's graph.
+    /// In seconds, with nobody asking anything.
+    fn cpu_of_changes(&self) -> Result<f64> {
+        let pids = [self.server.pid()];
+        wait_until_idle(&self.server, self.clusters)?;
+        let before = usage::cpu_seconds(&pids)?;
+        self.replay.during_changes(CHANGES_A_SECOND / 2, || thread::sleep(CHANGING_FOR / 3));
+        wait_until_idle(&self.server, self.clusters)?;
+        Ok(usage::cpu_seconds(&pids)? - before)
+    }
+
+    /// It needs every cluster's graph.
     fn check_references(&self, report: &mut Report) -> Result<()> {
         let first = ("**The fleet's broken references**, building every graph", Target::Gain(5.0));
         for (title, target) in [first, ("– again", Target::None)] {

@@ -4,23 +4,27 @@
 //! Only those are read here. The past and the caller's scope then need nothing of their own.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::pin::pin;
 use std::sync::Arc;
 
-use futures_util::TryStreamExt;
+use futures_util::stream::BoxStream;
+use futures_util::{Stream, TryStreamExt};
 use portolan_api::ApiError;
-use portolan_checks::{Backend, CodedCheck, Evidence, ObjectId, Observed, is_over, minor_of};
+use portolan_checks::{Backend, CodedCheck, Evidence, ObjectId, Observation, Observed, Observer, is_over, minor_of};
+use portolan_flowcontrol::on_own_thread;
 use portolan_model::{ClusterName, FieldPath, GroupResource, Json, ObjectKey, Partition, Revision};
-use portolan_query::{Field, FieldRequirement, Filter, Found, Grouping, KeySet, NameSet, Query, Target};
+use portolan_query::{Field, FieldRequirement, Filter, Found, Grouping, KeySet, NameSet, Query, SearchError, Target};
 
 use super::{Options, clusters, unjudged};
-use crate::Context;
 use crate::questions::related::surroundings::{self, Surroundings};
 use crate::search::targets;
+use crate::{Context, cores};
 
 /// With its texts, and the chain of its controllers.
 const OBSERVATION_BYTES: usize = 1 << 10;
 const SERVICE_LABEL: &str = "kubernetes.io/service-name";
 
+type Sighting = (ClusterName, Revision, ObjectId, Observation);
 type ByCluster = BTreeMap<ClusterName, Evidence>;
 
 /// All but what needs a graph.
@@ -32,20 +36,16 @@ pub(super) async fn gather(context: &Context<'_>, options: &Options) -> Result<B
     let still_since = point.map_or(Revision(0), |point| point.revision);
     let snapshots = clusters::snapshots(context);
     for observer in &options.checks.observers {
-        let fields = vec![FieldRequirement::passing(observer.predicate(), context.allowance.clone())];
-        let targets = targets::matching(&*context.search, |resource| observer.reads(resource));
-        for_each(context, targets, Filter { fields, ..in_clusters.clone() }, |Found { partition, revision, body }| {
-            let Some(evidence) = all.get_mut(&partition.cluster) else { return Ok(()) };
-            let (json, is_still) =
-                (Json::new(&body), revision <= still_since || snapshots.contains(&partition.cluster));
-            let object = ObjectId::of(&partition.resource, json);
-            for observation in observer.observe(&partition, json) {
+        let mut batches = pin!(observations(context, observer, &in_clusters).await?);
+        while let Some(batch) = batches.try_next().await? {
+            for (cluster, revision, object, observation) in batch {
                 context.hold(OBSERVATION_BYTES)?;
-                evidence.observed.push(Observed { object: object.clone(), is_still, observation });
+                let is_still = revision <= still_since || snapshots.contains(&cluster);
+                if let Some(evidence) = all.get_mut(&cluster) {
+                    evidence.observed.push(Observed { object, is_still, observation });
+                }
             }
-            Ok(())
-        })
-        .await?;
+        }
     }
     // Engines give objects in an order of their own.
     all.values_mut().for_each(|evidence| evidence.observed.sort_by(|left, right| left.object.cmp(&right.object)));
@@ -60,31 +60,67 @@ pub(super) async fn gather(context: &Context<'_>, options: &Options) -> Result<B
     Ok(all)
 }
 
+/// What the objects that have anything to say do say, read on all cores.
+async fn observations(
+    context: &Context<'_>,
+    observer: &Observer,
+    in_clusters: &Filter,
+) -> Result<impl Stream<Item = Result<Vec<Sighting>, ApiError>> + use<>, ApiError> {
+    const BATCH: usize = 64;
+    let (observer, allowance) = (observer.clone(), context.allowance.clone());
+    let fields = vec![FieldRequirement::passing(observer.predicate(), allowance.clone())];
+    let targets = targets::matching(&*context.search, |resource| observer.reads(resource));
+    let batches = list(context, targets, Filter { fields, ..in_clusters.clone() }).await?.try_chunks(BATCH);
+    let observe = move |batch: Vec<Found>| {
+        let (observer, held) = (observer.clone(), allowance.reserve(batch.iter().map(|each| each.body.len()).sum()));
+        let work = move || {
+            let (_held, mut all) = (held?, Vec::new());
+            for Found { partition, revision, body } in &batch {
+                let object = ObjectId::of(&partition.resource, Json::new(body));
+                let sighting = |observation| (partition.cluster.clone(), *revision, object.clone(), observation);
+                all.extend(observer.observe(partition, Json::new(body)).into_iter().map(sighting));
+            }
+            Ok(all)
+        };
+        on_own_thread(async move { work() })
+    };
+    Ok(batches.map_err(|failure| ApiError::from(failure.1)).map_ok(observe).try_buffered(cores()))
+}
+
 pub(super) async fn with_graph(
     context: &Context<'_>,
     options: &Options,
-    cluster: &ClusterName,
+    cluster: ClusterName,
     mut evidence: Evidence,
-) -> Result<(Evidence, Surroundings), ApiError> {
+) -> Result<(ClusterName, Evidence, Surroundings), ApiError> {
     let objects = BTreeSet::from_iter(evidence.observed.iter().map(|each| each.object.clone()));
     let with_references = options.checks.has_coded();
     if objects.is_empty() && !with_references {
-        return Ok((evidence, Surroundings::default()));
+        return Ok((cluster, evidence, Surroundings::default()));
     }
-    let mut surroundings = surroundings::read(context, cluster, objects, with_references).await?;
+    let mut surroundings = surroundings::read(context, &cluster, objects, with_references).await?;
     (evidence.broken, evidence.controllers) =
         (std::mem::take(&mut surroundings.broken), std::mem::take(&mut surroundings.controllers));
     context.hold(evidence.broken.len() * OBSERVATION_BYTES)?;
 
     let mut over = HashSet::new();
-    for_each_of(context, evidence.broken.iter().map(|each| (cluster, &each.source)), Filter::default(), |found| {
+    for_each_of(context, evidence.broken.iter().map(|each| (&cluster, &each.source)), Filter::default(), |found| {
         let (resource, json) = (&found.partition.resource, Json::new(&found.body));
         over.extend(is_over(resource, json).then(|| ObjectId::of(resource, json)));
         Ok(())
     })
     .await?;
     evidence.broken.retain(|each| !over.contains(&each.source));
-    Ok((evidence, surroundings))
+    Ok((cluster, evidence, surroundings))
+}
+
+async fn list(
+    context: &Context<'_>,
+    targets: Vec<Target>,
+    filter: Filter,
+) -> Result<BoxStream<'static, Result<Found, SearchError>>, ApiError> {
+    let query = Query { targets, filter, allowance: context.allowance.clone(), ..Query::default() };
+    Ok(context.search.list(&context.scope, Arc::new(query)).await?.objects)
 }
 
 async fn for_each(
@@ -93,8 +129,7 @@ async fn for_each(
     filter: Filter,
     mut take: impl FnMut(Found) -> Result<(), ApiError>,
 ) -> Result<(), ApiError> {
-    let query = Query { targets, filter, allowance: context.allowance.clone(), ..Query::default() };
-    let mut objects = context.search.list(&context.scope, Arc::new(query)).await?.objects;
+    let mut objects = list(context, targets, filter).await?;
     while let Some(found) = objects.try_next().await? {
         take(found)?;
         tokio::task::consume_budget().await;

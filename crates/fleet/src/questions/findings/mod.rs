@@ -6,6 +6,7 @@ mod deployers;
 mod evidence;
 mod explanation;
 mod follow;
+mod groups;
 mod options;
 mod pace;
 mod selection;
@@ -16,13 +17,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::Hasher;
 use std::num::NonZeroUsize;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use portolan_api::{ApiError, ApiVersion, Effect, Finding, FindingList, FindingSummary, ListMeta, ObjectRef, TypeRef};
 use portolan_checks::{Draft, Evidence, Judgement, ObjectId, judge};
 use portolan_model::ClusterName;
 use portolan_scheme::{Catalog, Scheme};
 
 use crate::remote::deployed_by;
-use crate::{Context, Question};
+use crate::{Context, Question, cores};
 pub(crate) use counts::Counter;
 pub use counts::FindingCounts;
 pub use follow::WatchFindings;
@@ -59,9 +61,11 @@ impl Question for Findings {
         let mut options = Options::of(context, &catalogue)?;
         let mut unjudged = std::mem::take(&mut options.checks.unjudged);
         let (catalog, mut all) = (context.search.catalog(), Vec::new());
-        let mut gathered = evidence::gather(context, &options).await?;
-        while let Some((cluster, evidence)) = gathered.pop_first() {
-            let (evidence, surroundings) = evidence::with_graph(context, &options, &cluster, evidence).await?;
+        let gathered = stream::iter(evidence::gather(context, &options).await?);
+        let with_graph = |(cluster, evidence)| evidence::with_graph(context, &options, cluster, evidence);
+        // The past has a graph built for each request.
+        let mut whole = gathered.map(with_graph).buffered(if context.past.is_some() { 1 } else { 2 * cores() });
+        while let Some((cluster, evidence, surroundings)) = whole.try_next().await? {
             let Judgement { drafts, unjudged: open } = judge(&evidence);
             unjudged.extend(unjudged::of_cluster(context, &options, &cluster, open, &surroundings.not_synced));
             for draft in drafts.into_iter().filter(|draft| options.wants(draft)) {
@@ -79,11 +83,13 @@ impl Question for Findings {
         deployers::fold(context, &mut all).await?;
 
         let mut summary = FindingSummary::default();
-        for Judged { finding, .. } in &all {
-            *if finding.exemption.is_some() { &mut summary.exempt } else { summary.of(finding.severity) } += 1;
-        }
+        all.iter().for_each(|each| summary.add(&each.finding));
+        all.sort_unstable_by(|left, right| left.rank().cmp(&right.rank()));
+        let groups = match &options.by {
+            Some(by) => by.group(context, &mut all).await?,
+            None => Vec::new(),
+        };
         all.retain(|each| options.with_exempt || each.finding.exemption.is_none());
-        all.sort_by(|left, right| left.rank().cmp(&right.rank()));
         let (total, limit) = (all.len(), options.query.page.limit.map_or(usize::MAX, NonZeroUsize::get));
         let mut page = Vec::from_iter(all.into_iter().skip(options.offset).take(limit));
         if options.with_changes {
@@ -99,6 +105,7 @@ impl Question for Findings {
             api_version: ApiVersion::V1alpha1,
             metadata: ListMeta { continue_token, remaining_item_count, ..ListMeta::at(revision) },
             summary,
+            groups,
             unjudged,
             items: page.into_iter().map(|each| each.finding).collect(),
         })
@@ -137,11 +144,16 @@ impl Judged {
             changed: None,
             deployed_by: None,
             exemption: None,
+            groups: Vec::new(),
         };
         // A change to one of the workloads on a Node does not bring the Node down.
         let others = workloads.iter().take(if object.kind == "Node" { 0 } else { MOST_EFFECTS });
         let suspects = others.chain([&object]).cloned().collect();
         Self { finding, cluster: cluster.clone(), object, involved: [members, workloads].concat(), suspects }
+    }
+
+    fn objects(&self) -> impl Iterator<Item = &ObjectId> {
+        std::iter::once(&self.object).chain(&self.involved)
     }
 
     /// Within a severity, what harms the most comes first.

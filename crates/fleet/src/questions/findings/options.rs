@@ -4,6 +4,7 @@ use portolan_api::{ApiError, Severity};
 use portolan_checks::{Catalogue, Draft, Observer, Selected, UPGRADE_PROFILE, minor_of};
 use portolan_query::{Query, Start, is_true};
 
+use super::groups::By;
 use crate::Context;
 use crate::search::{self, targets};
 
@@ -14,6 +15,7 @@ pub(super) struct Options {
     pub(super) names_types: bool,
     pub(super) checks: Selected,
     pub(super) target: Option<u32>,
+    pub(super) by: Option<By>,
     pub(super) offset: usize,
     pub(super) with_exempt: bool,
     pub(super) with_changes: bool,
@@ -47,6 +49,7 @@ impl Options {
         let checks = catalogue.select(&Vec::from_iter(list("check")), &profiles, Observer::coded(context.health()));
         Ok(Self {
             times: [query.filter.since.take(), query.filter.before.take()],
+            by: By::requested(context, &query)?,
             query,
             names_types,
             checks: checks.map_err(ApiError::bad_request)?,

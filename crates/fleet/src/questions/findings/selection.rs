@@ -39,9 +39,3 @@ pub(super) async fn select(
     all.retain(|each| each.objects().any(|object| matching.contains(&(each.cluster.clone(), object.clone()))));
     Ok(all)
 }
-
-impl Judged {
-    fn objects(&self) -> impl Iterator<Item = &ObjectId> {
-        std::iter::once(&self.object).chain(&self.involved)
-    }
-}

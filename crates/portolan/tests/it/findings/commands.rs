@@ -59,6 +59,31 @@ fn the_demo_has_each_planted_failure_once_in_every_format() {
     assert_eq!(code("--fail-on warning --severity critical"), 2);
     assert_eq!(code("deploy/nonesuch"), 2);
 
+    // Each group counts all pages, and has the findings that its value picks.
+    let (client, sum) =
+        (server.client(), |summary: &Value| summary["critical"].as_u64().zip(summary["warning"].as_u64()));
+    for (by, option, start) in [
+        ("check", "check", ""),
+        ("cluster", "clusters", ""),
+        ("label:app", "labelSelector", "app="),
+        ("namespace-label:team", "fieldSelector", "namespace-label:team="),
+    ] {
+        let list = findings(client, &[("by", by), ("limit", "1")]);
+        let groups = elements(&list["groups"]);
+        assert!(groups.len() > 1 && list["items"][0]["groups"][0] == groups[0]["value"], "{list}");
+        for group in groups.iter().filter(|group| group["value"] != "") {
+            let value = format!("{start}{}", group["value"].as_str().unwrap());
+            // A hub's Application is a finding of its own wherever its workload's is left out.
+            let members = if by == "cluster" { ("limit", "1") } else { ("clusters", "!sample-hub") };
+            assert_eq!(
+                sum(&findings(client, &[(option, &value), members])["summary"]),
+                sum(&group["summary"]),
+                "{value}"
+            );
+        }
+    }
+    assert_refused(&client.get("/apis/query.portolan.dev/v1alpha1/findings?by=cluster,name"), 400, &["by one field"]);
+
     let metrics = eventually("the findings are counted", || {
         Some(server.client().get("/metrics").text()).filter(|text| text.contains("portolan_findings{"))
     });
