@@ -55,7 +55,7 @@ fn read_flags(value: &mut Value) {
     }
 }
 
-/// The text to replace `earlier` with, in its syntax. As when kubectl writes it, comments are lost.
+/// The text to replace `earlier` with, in its syntax. This loses comments, so it is for when no edit will do.
 pub(crate) fn render(documents: &[Value], earlier: &[u8]) -> io::Result<String> {
     match documents {
         [only] if decode_text(earlier)?.trim_start().starts_with('{') => Ok(format!("{only:#}\n")),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::Duration;
 
+use portolan_model::decode_text;
 use tempfile::NamedTempFile;
 
 use super::tokens::{ID_TOKEN, REFRESH_TOKEN};
@@ -21,17 +22,44 @@ pub(crate) fn save(path: &Path, spent: &str, tokens: &OidcTokens) -> io::Result<
     let earlier = fs::read(path)?;
     let mut documents = document::parse(path, &earlier).map_err(|_| io::Error::other("it is no longer valid"))?;
     let users = documents.iter_mut().filter_map(|document| document.get_mut("users")?.as_array_mut()).flatten();
-    let mut has_changed = false;
+    let mut stale_ids = Vec::new();
     for settings in users.filter_map(|user| user.pointer_mut("/user/auth-provider/config")) {
         if entries::name(&settings[REFRESH_TOKEN]).as_deref() == Some(spent) {
+            stale_ids.push(settings[ID_TOKEN].as_str().map(str::to_owned));
             (settings[ID_TOKEN], settings[REFRESH_TOKEN]) = (tokens.id.as_str().into(), tokens.refresh.as_str().into());
-            has_changed = true;
         }
     }
-    if !has_changed {
+    if stale_ids.is_empty() {
         return Err(io::Error::other("it no longer has the token that was used"));
     }
-    write(&fs::canonicalize(path)?, &document::render(&documents, &earlier)?)
+    let edited = edit(&decode_text(&earlier)?, spent, &stale_ids, tokens);
+    let means_the_same = document::parse(path, edited.as_bytes()).is_ok_and(|found| found == documents);
+    write(&fs::canonicalize(path)?, &if means_the_same { edited } else { document::render(&documents, &earlier)? })
+}
+
+/// Changes only the tokens in the text, so that its comments and layout stay. It parses nothing, so check the result.
+fn edit(text: &str, spent: &str, stale_ids: &[Option<String>], tokens: &OidcTokens) -> String {
+    let id_entry = format!("{ID_TOKEN}: {}", tokens.id);
+    let edit_line = |line: &str| {
+        let mut line = line.replace(spent, &tokens.refresh);
+        for stale in stale_ids.iter().flatten() {
+            line = match stale.as_str() {
+                "" => line.replace(&format!("{ID_TOKEN}: \"\""), &id_entry),
+                stale => line.replace(stale, &tokens.id),
+            };
+        }
+        // A user who has had no ID token yet has no entry for one.
+        if stale_ids.contains(&None)
+            && line.contains(&tokens.refresh)
+            && let Some(place) = line.find(&format!("{REFRESH_TOKEN}:"))
+        {
+            let (before, line_end) = (&line[..place], if line.ends_with("\r\n") { "\r\n" } else { "\n" });
+            let separator = if before.trim().is_empty() { format!("{line_end}{before}") } else { ", ".to_owned() };
+            line.insert_str(place, &format!("{id_entry}{separator}"));
+        }
+        line
+    };
+    text.split_inclusive('\n').map(edit_line).collect()
 }
 
 /// In one step, so that a crash or a full disk leaves the file whole.

@@ -171,6 +171,25 @@ fn a_refused_token_is_explained_and_a_new_login_needs_no_restart() {
 
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
+fn new_tokens_leave_the_rest_of_the_file_as_it_was_typed() {
+    let folder = Folder::create();
+    let file = folder.write("config", kubeconfig(&[context("east", "tidy.0")]));
+    let yaml = Kubectl::new(&file).run(&["config", "view", "--raw"]);
+    let typed = format!("# Ask the platform team\n\n{}", yaml.replace("tidy.0", "'tidy.0'   # from the portal"));
+    fs::write(&file, &typed).unwrap();
+
+    // The first refresh adds an ID token, and the second replaces it.
+    let mut server = serve(&file, &[]);
+    eventually("two tokens are spent", || lab().issuer.login("tidy").refreshes >= 2);
+    server.stop();
+    let saved = fs::read_to_string(&file).unwrap();
+    let (ids, rest): (Vec<_>, Vec<_>) = saved.split_inclusive('\n').partition(|line| line.contains("id-token: ey"));
+    let latest = format!("tidy.{}", lab().issuer.login("tidy").refreshes);
+    assert_eq!((ids.len(), rest.concat()), (1, typed.replace("tidy.0", &latest)));
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
 fn a_stop_during_a_refresh_does_not_lose_the_new_token() {
     let (folder, delay) = (Folder::create(), SLOW_ANSWER.lock());
     let file = folder.write("config", kubeconfig(&[context("east", "slow.0")]));
