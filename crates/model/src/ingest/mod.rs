@@ -21,7 +21,7 @@ use credentials::Credentials;
 pub use paths::RedactedPath;
 pub use pruning::Pruning;
 pub use redaction::HASH_ANNOTATION;
-use redaction::{Redaction, hash_in};
+use redaction::{Redaction, bind_hash, hash_in};
 
 /// kubectl keeps the manifest that it applied in this annotation.
 pub const LAST_APPLIED_ANNOTATION: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -199,7 +199,8 @@ impl Ingest {
         }
         body.push('}');
         // Last, and from the body alone: a body that was stored without this step then comes to what its source does.
-        (self.credentials.remove(body, &self.pruning, &self.hash_key), manager.map(Into::into))
+        let body = self.credentials.remove(body, &self.pruning, &self.hash_key);
+        (bind_hash(body, &self.hash_key), manager.map(Into::into))
     }
 
     /// A stored body has only a hash of the values that it lost, so a path that is added later can only extend that

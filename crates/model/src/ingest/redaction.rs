@@ -3,14 +3,21 @@
 //! Stored hashes come from here. If the way that they are made changed, history would show a change in every Secret.
 
 use data_encoding::HEXLOWER;
+use memchr::memmem;
 use ring::hmac;
 
 use super::copies::{self, SHORTEST_SOUGHT_INSIDE};
+use super::paths::place_in;
 use super::{Pruning, push_key};
 use crate::json::{Json, JsonKind};
 
 /// Changes when an emptied value does.
 pub const HASH_ANNOTATION: &str = "portolan.dev/redacted-hash";
+
+/// The digits in a hash of values alone.
+const UNBOUND_DIGITS: usize = 32;
+/// Fewer, which tells that a hash is [bound](bind_hash).
+const BOUND_DIGITS: usize = 24;
 
 /// Where a type keeps its secrets: in members of these top-level objects.
 struct SecretFields {
@@ -123,5 +130,21 @@ pub(super) fn hash_of<'a>(key: &hmac::Key, parts: impl Iterator<Item = &'a str>)
         signer.update(&(part.len() as u64).to_le_bytes());
         signer.update(part.as_bytes());
     }
-    HEXLOWER.encode(&signer.sign().as_ref()[..16])
+    HEXLOWER.encode(&signer.sign().as_ref()[..UNBOUND_DIGITS / 2])
+}
+
+/// Ties the body's hash to its namespace and name. Otherwise whoever may write any Secret could put a guess in it, and
+/// compare its hash with another's. The cluster is left out, so that a diff can compare namesakes.
+///
+/// It needs no value, so a body that was stored with an unbound hash comes to what its source does.
+pub(super) fn bind_hash(mut body: String, key: &hmac::Key) -> String {
+    // Few objects have one, and this is quicker than reading their metadata.
+    let hash = memmem::find(body.as_bytes(), HASH_ANNOTATION.as_bytes()).and_then(|_| hash_in(&body));
+    if let Some(hash) = hash.filter(|hash| hash.str_or_empty().len() == UNBOUND_DIGITS) {
+        let [namespace, name] = Json::new(&body).get("metadata").pick(["namespace", "name"]).map(Json::str_or_empty);
+        let bound = hash_of(key, [&*namespace, &*name, hash.raw()].into_iter());
+        let place = place_in(&body, hash);
+        body.replace_range(place, &format!("\"{}\"", &bound[..BOUND_DIGITS]));
+    }
+    body
 }

@@ -97,6 +97,23 @@ fn secret_values_are_gone_from_data_and_annotations() {
 }
 
 #[test]
+fn a_hash_tells_nothing_of_an_object_with_another_name() {
+    let hash = |namespace: &str, name: &str| {
+        let source = json!({"metadata": {"namespace": namespace, "name": name}, "data": {"pin": "MTIzNA=="}});
+        stored("", "secrets", &source)["metadata"]["annotations"][HASH_ANNOTATION].take()
+    };
+    let own = hash("shop", "db");
+    assert!(own != hash("shop", "guess") && own != hash("mine", "db") && own != hash("shopd", "b"));
+
+    // Release 8a6bbf1 hashed the values alone. Its body must come to today's, or history would show a change.
+    let earlier = json!({"kind": "Thing", "apiVersion": "v1", "data": {"pin": ""}, "metadata": {
+        "namespace": "shop", "name": "db", "annotations": {HASH_ANNOTATION: "ee596c2d4ecc769e2bb3321c62fa4d02"},
+    }});
+    let scrubbed = ingest("", "secrets", &IngestRules::new([7; 32])).stored_again(&earlier.to_string()).unwrap();
+    assert_eq!(hash_in(scrubbed.body()).unwrap().raw(), own.to_string());
+}
+
+#[test]
 fn secret_values_can_be_kept_but_cluster_credentials_cannot() {
     let rules = IngestRules { store_secret_values: true, ..IngestRules::new([7; 32]) };
     let source =

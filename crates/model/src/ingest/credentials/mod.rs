@@ -28,8 +28,8 @@ use crate::{CLUSTER_ANNOTATION, FieldPath, GroupResource, Json};
 use scan::{Cleaned, Scan, Walk};
 use text::TextScrubber;
 
-/// Raise it when the code here comes to remove more.
-const REVISION: &str = "1";
+/// Raise it when the code here comes to remove more, or a hash to tell less.
+const REVISION: &str = "2";
 
 /// Changes with the built-in rules, so that stores are scrubbed again.
 pub(super) fn edition() -> &'static str {

@@ -84,7 +84,7 @@ fn calls(start: &str) -> Vec<(&'static str, Value)> {
 
 #[test]
 fn no_tool_gives_a_secrets_value_or_lets_one_be_guessed() {
-    let varying = Regex::new(r#""?[0-9a-f]{32}"?|\d{4}-\d\d-\d\dT[\d:.]+Z|\d{13,}"#).unwrap();
+    let varying = Regex::new(r#""?[0-9a-f]{24}"?|\d{4}-\d\d-\d\dT[\d:.]+Z|\d{13,}"#).unwrap();
     let answers = |flags: &[&str]| {
         let west = Vec::from_iter(fleet(3).into_iter().map(|mut each| {
             each["metadata"]["name"] =
