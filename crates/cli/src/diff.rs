@@ -20,7 +20,7 @@ const EXAMPLES: &str = "  portolan diff cm/catalog -n shop --from 2h   # one obj
   portolan diff -n shop --cluster sample-eu --from 1d
   portolan diff deploy/web -n shop --from-cluster sample-staging --to-cluster sample-eu
   portolan diff deploy,svc,cm --from-cluster sample-eu --to-cluster sample-us
-  portolan diff deploy -n shop --across --cluster-selector 'env in (prod,staging)' --ignore-field spec.replicas
+  portolan diff deploy -n shop --across --cluster '!sample-hub' --ignore-field spec.replicas
 
 An object is missing if only the first side has it, and extra if only the second does.
 Between clusters, what each makes by itself is left out, unless you name it.

@@ -7,7 +7,7 @@ use portolan_model::{Json, json};
 use super::StoreLocation;
 
 const EXAMPLES: &str = r#"  portolan sql "SELECT cluster, count(*) AS pods FROM resources WHERE resource = 'pods' GROUP BY 1"
-  portolan sql -o csv "SELECT name, object ->> '$.spec.replicas' AS replicas FROM resources WHERE kind = 'Deployment'""#;
+  portolan sql -o csv "SELECT object ->> '$.spec.type' FROM resources WHERE kind = 'Service'""#;
 
 /// Read the table resources with SQL, straight from the store, whether or not its server runs
 #[derive(clap::Args)]

@@ -1,9 +1,11 @@
-//! Runs the commands in the README and the manual, and those that `serve --demo` suggests.
+//! Runs the commands in the README, the manual and `--help`, and those that `serve --demo` suggests.
 //!
-//! The page of flags has every example in `--help`, so those run too. CONTRIBUTING.md says how to write a block.
+//! CONTRIBUTING.md says how to write a block.
 
 mod pages;
 mod shell;
+
+use std::path::Path;
 
 use portolan_model::Quantity;
 use portolan_testkit::{ControlPlane, eventually, kubeconfig};
@@ -22,13 +24,24 @@ fn the_readme_lists_every_page() {
 }
 
 #[test]
+fn the_manual_stays_short() {
+    let words = |page: &Page| page.text.split_whitespace().count();
+    let pages = Vec::from_iter(Page::all().into_iter().map(|page| (words(&page), page.path)));
+    let total: usize = pages.iter().map(|(words, _)| words).sum();
+    assert!(pages.len() <= 18 && total <= 30_000, "{} pages, {total} words: {pages:#?}", pages.len());
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let link = Regex::new(r"\]\(([^)#:]*)(?:#([^)]+))?\)").unwrap();
     let anchor = |heading: &str| -> String {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.chars().filter(|each| each.is_alphanumeric() || "-_".contains(*each)).collect()
     };
-    let others = ["ARCHITECTURE.md", "CHANGELOG.md", "CONTRIBUTING.md"].map(Page::read);
+    let files = std::fs::read_dir(root()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let others = files
+        .filter(|name| Path::new(name).extension().is_some_and(|it| it == "md") && name != "README.md")
+        .map(Page::read);
     let mut broken = Vec::new();
     for page in Page::all().into_iter().chain(others) {
         for found in link.captures_iter(&page.prose()) {
@@ -55,7 +68,8 @@ fn the_first_page_opens_with_ten_questions_that_each_have_a_command() {
 #[ignore = "needs a control plane: run `cargo xtask test`"]
 fn every_command_and_manifest_in_the_manual_works() {
     let starting = std::thread::spawn(|| ControlPlane::builder().controllers().start());
-    let (pages, home, cluster) = (Page::all(), &SAMPLE.home, starting.join().unwrap());
+    let pages = Vec::from_iter(Page::all().into_iter().chain([Page::of_help()]));
+    let (home, cluster) = (&SAMPLE.home, starting.join().unwrap());
     home.write(".kube/config", kubeconfig(&["prod-eu", "east"].map(|name| cluster.context(name))));
     for block in pages.iter().flat_map(Page::blocks) {
         if let Some(name) = block.info.strip_prefix("yaml file=") {

@@ -1,8 +1,11 @@
 //! Reads the manual's pages, and the commands in them.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use regex::Regex;
+
+use crate::fixtures::PROGRAM;
 
 /// The rest of a block after this cannot run here, and is only parsed.
 const NEEDS: &str = "# Needs ";
@@ -43,6 +46,21 @@ impl Page {
         let mut pages = Vec::from_iter(row.captures_iter(&readme.text).map(|found| Self::read(&found[1])));
         pages.insert(0, readme);
         pages
+    }
+
+    /// The examples in each command's `--help`, as if they were one more page.
+    pub(super) fn of_help() -> Self {
+        let mut text = String::new();
+        for command in Self::read("docs/flags.md").text.lines().filter_map(|line| line.strip_prefix("## portolan ")) {
+            let printed = Command::new(PROGRAM).args(command.split(' ')).arg("--help").env_clear().output().unwrap();
+            assert!(printed.status.success(), "portolan {command} --help");
+            let help = String::from_utf8(printed.stdout).unwrap();
+            for examples in help.split("\n\n").filter_map(|paragraph| paragraph.strip_prefix("Examples:")) {
+                text += &format!("```sh{}\n```\n", examples.trim_end().replace("\n  ", "\n"));
+            }
+        }
+        assert!(text.contains("\nportolan search pods"), "no examples were found in --help");
+        Self { path: "--help".into(), text }
     }
 
     pub(super) fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
