@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Copies the operator's objects from apps.portolan.dev to workloads.portolan.dev, and gives their children to the copies.
-# It works in kubectl's current context, and needs jq. docs/applications.md has the steps before and after it.
+# It works in kubectl's current context, and needs jq. CHANGELOG.md has the steps before and after it.
 # It may be run again. Unless it succeeds, deleting the former CRDs deletes the workloads too.
 set -euo pipefail
 
