@@ -6,7 +6,7 @@ use compact_str::CompactString;
 use jiff::Timestamp;
 use portolan_model::{GroupResource, Json, ObjectKey};
 
-use crate::{Backend, Broken, Observation};
+use crate::{Backend, Broken, Observation, Overlap};
 
 /// An object of the cluster, which need not exist.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,6 +84,7 @@ pub struct Evidence {
     pub target: Option<u32>,
     pub observed: Vec<Observed>,
     pub broken: Vec<Broken>,
+    pub overlaps: Vec<Overlap>,
     /// Of the objects above, nearest first.
     pub controllers: HashMap<ObjectId, Vec<Controller>>,
     /// Of the Services that [`Evidence::called_services`] gives, where the caller may know.

@@ -7,7 +7,7 @@ use portolan_api::Severity;
 
 use crate::check::Verdict;
 use crate::{
-    CodedCheck, Evidence, ObjectId, Observation, Observed, backends, causes, certificates, releases, upgrades,
+    CodedCheck, Evidence, ObjectId, Observation, Observed, backends, budgets, causes, certificates, releases, upgrades,
 };
 
 /// A cluster's object can put any text into a message.
@@ -50,6 +50,7 @@ pub fn judge(evidence: &Evidence) -> Judgement {
     certificates::judge(evidence, &mut judgement);
     releases::judge(evidence, &mut judgement);
     upgrades::judge(evidence, &mut judgement);
+    budgets::judge(evidence, &mut judgement);
     verdicts(evidence, &mut judgement);
     unreadable(evidence, &mut judgement);
     judgement.drafts.extend(outage(evidence).into_iter().chain(duplicate(evidence)));

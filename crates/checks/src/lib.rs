@@ -4,6 +4,7 @@
 //! say. Those few are a cluster's [`Evidence`], with what its graph knows of them. [`judge`] makes findings of that.
 
 mod backends;
+mod budgets;
 mod catalogue;
 mod causes;
 mod certificates;
@@ -18,6 +19,7 @@ mod unhealthy;
 mod upgrades;
 
 pub use backends::Backend;
+pub use budgets::{DRAIN_BLOCKED, Overlap};
 pub use catalogue::{Catalogue, CodedCheck, Selected, UPGRADE_PROFILE};
 pub use check::Check;
 pub use evidence::{Cluster, Controller, Evidence, ObjectId, Observed};

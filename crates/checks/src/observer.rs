@@ -16,9 +16,14 @@ pub enum Observation {
     Certificate(certificates::Expiry),
     Release(releases::Revision),
     Written(upgrades::Written),
+    /// The minor version of a kube-proxy.
+    Proxy(u32),
     Calls(backends::Call),
     Verdict(Verdict),
-    Unreadable { check: String, problem: String },
+    Unreadable {
+        check: String,
+        problem: String,
+    },
 }
 
 /// Some checks that run together.
@@ -53,6 +58,7 @@ impl Observer {
             certificates::observe(resource, object, &mut all);
             all.extend(releases::observe(resource, object).map(Observation::Release));
             all.extend(upgrades::observe(object).into_iter().map(Observation::Written));
+            all.extend(upgrades::observe_proxy(resource, object).map(Observation::Proxy));
             all.extend(backends::observe(resource, object).into_iter().map(Observation::Calls));
         }
         let checks = self.checks.iter().filter(|check| check.applies_to(resource));

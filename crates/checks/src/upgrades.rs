@@ -1,12 +1,13 @@
 //! What stands in the way of a version of Kubernetes: removed APIs, and version skew.
 
 use portolan_api::Severity;
-use portolan_model::Json;
 use portolan_model::facts::{self, ManifestKind};
+use portolan_model::{GroupResource, Json};
 use portolan_scheme::Scheme;
 
+use crate::evidence::is;
 use crate::judgement::and_more;
-use crate::{CodedCheck, Draft, Evidence, Judgement, Observation, Observed};
+use crate::{CodedCheck, Draft, Evidence, Judgement, ObjectId, Observation, Observed};
 
 /// In `v1.33.7-gke.1`, `1.33` or `v1.33+`.
 pub fn minor_of(version: &str) -> Option<u32> {
@@ -57,6 +58,16 @@ pub(crate) fn observe(object: Json<'_>) -> Vec<Written> {
     by_writers.chain(own.map(|removal| Written(removal, None))).collect()
 }
 
+/// Managed clusters leave its upgrade to their users, and it is easily forgotten.
+pub(crate) fn observe_proxy(resource: &GroupResource, object: Json<'_>) -> Option<u32> {
+    let spec = is(resource, "apps", "daemonsets").then(|| object.get("spec").get("template").get("spec"))?;
+    spec.get("containers").elements().find_map(|container| {
+        let image = container.get("image").str_or_empty();
+        let (name, tag) = image.split('@').next()?.rsplit_once(':')?;
+        minor_of(tag).filter(|_| name.ends_with("/kube-proxy"))
+    })
+}
+
 impl Evidence {
     /// The API server is at least as new as any kubelet.
     fn present_minor(&self) -> Option<u32> {
@@ -67,7 +78,7 @@ impl Evidence {
         self.present_minor().max(self.target)
     }
 
-    /// Whether a kubelet of this minor version is not supported, now or after the upgrade.
+    /// Whether a kubelet or kube-proxy of this minor version is not supported, now or after the upgrade.
     pub fn is_skewed(&self, kubelet: u32) -> bool {
         self.cluster.minor.is_some_and(|server| kubelet > server)
             || self.coming_minor() > Some(newest_server_for(kubelet))
@@ -151,29 +162,37 @@ fn manifests(evidence: &Evidence, judgement: &mut Judgement) {
 
 const NO_VERSION: &str = "its API server's version is not known; give one to upgrade to";
 
+/// `subject` names the component and its version, and `remedy` is for one that is too old.
+fn skewed(evidence: &Evidence, object: &ObjectId, minor: u32, subject: &str, remedy: &str) -> Draft {
+    let (check, limit) = (CodedCheck::VersionSkew.name(), newest_server_for(minor));
+    match evidence.cluster.minor.filter(|server| minor > *server) {
+        Some(server) => {
+            let message = format!("{subject} 1.{minor}, which is newer than the API server's 1.{server}");
+            Draft::new(check, Severity::Warning, object, message, "upgrade the control plane, which goes first")
+        }
+        None => {
+            let message = format!("{subject} 1.{minor}, which works with no API server after 1.{limit}");
+            Draft::new(check, evidence.severity_from(limit + 1), object, message, remedy)
+        }
+    }
+}
+
 fn skew(evidence: &Evidence, judgement: &mut Judgement) {
     let (check, cluster) = (CodedCheck::VersionSkew.name(), evidence.the_cluster());
     for (&kubelet, nodes) in evidence.kubelets.iter().filter(|(minor, _)| evidence.is_skewed(**minor)) {
         let count = if nodes.len() == 1 { "a Node has".to_owned() } else { format!("{} Nodes have", nodes.len()) };
-        let (limit, newer) = (newest_server_for(kubelet), evidence.cluster.minor.filter(|server| kubelet > *server));
-        let draft = match newer {
-            Some(server) => {
-                let message = format!("{count} kubelet 1.{kubelet}, which is newer than the API server's 1.{server}");
-                Draft::new(check, Severity::Warning, &cluster, message, "upgrade the control plane, which goes first")
-            }
-            None => {
-                let message = format!("{count} kubelet 1.{kubelet}, which works with no API server after 1.{limit}");
-                Draft::new(
-                    check,
-                    evidence.severity_from(limit + 1),
-                    &cluster,
-                    message,
-                    "upgrade or replace those Nodes first",
-                )
-            }
-        };
+        let draft =
+            skewed(evidence, &cluster, kubelet, &format!("{count} kubelet"), "upgrade or replace those Nodes first");
         let field = "status.nodeInfo.kubeletVersion".into();
         judgement.drafts.push(Draft { variant: kubelet.to_string(), field, members: nodes.clone(), ..draft });
+    }
+    for Observed { object, observation, .. } in &evidence.observed {
+        if let Observation::Proxy(minor) = *observation
+            && evidence.is_skewed(minor)
+        {
+            let draft = skewed(evidence, object, minor, "it runs kube-proxy", "upgrade kube-proxy first");
+            judgement.drafts.push(Draft { field: "spec.template.spec.containers".into(), ..draft });
+        }
     }
     match (evidence.cluster.minor, evidence.target) {
         (Some(server), Some(target)) if target > server + 1 => {

@@ -4,6 +4,7 @@
 //! Only those are read here. The past and the caller's scope then need nothing of their own.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::mem::take;
 use std::pin::pin;
 use std::sync::Arc;
 
@@ -94,23 +95,22 @@ pub(super) async fn with_graph(
     mut evidence: Evidence,
 ) -> Result<(ClusterName, Evidence, Surroundings), ApiError> {
     let objects = BTreeSet::from_iter(evidence.observed.iter().map(|each| each.object.clone()));
-    let with_references = options.checks.has_coded();
-    if objects.is_empty() && !with_references {
-        return Ok((cluster, evidence, Surroundings::default()));
-    }
-    let mut surroundings = surroundings::read(context, &cluster, objects, with_references).await?;
-    (evidence.broken, evidence.controllers) =
-        (std::mem::take(&mut surroundings.broken), std::mem::take(&mut surroundings.controllers));
-    context.hold(evidence.broken.len() * OBSERVATION_BYTES)?;
+    let mut surroundings = surroundings::read(context, &cluster, objects, &options.checks).await?;
+    let Surroundings { broken, overlaps, controllers, .. } = &mut surroundings;
+    (evidence.broken, evidence.overlaps, evidence.controllers) = (take(broken), take(overlaps), take(controllers));
+    context.hold((evidence.broken.len() + evidence.overlaps.len()) * OBSERVATION_BYTES)?;
 
+    let sources = evidence.broken.iter().map(|each| &each.source).chain(evidence.overlaps.iter().map(|each| &each.pod));
+    let sources = Vec::from_iter(sources.map(|each| (&cluster, each)));
     let mut over = HashSet::new();
-    for_each_of(context, evidence.broken.iter().map(|each| (&cluster, &each.source)), Filter::default(), |found| {
+    for_each_of(context, sources.into_iter(), Filter::default(), |found| {
         let (resource, json) = (&found.partition.resource, Json::new(&found.body));
         over.extend(is_over(resource, json).then(|| ObjectId::of(resource, json)));
         Ok(())
     })
     .await?;
     evidence.broken.retain(|each| !over.contains(&each.source));
+    evidence.overlaps.retain(|each| !over.contains(&each.pod));
     Ok((cluster, evidence, surroundings))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use portolan_api::{ApiError, UnresolvedState};
-use portolan_checks::{Broken, Controller, ObjectId};
+use portolan_checks::{Broken, Controller, DRAIN_BLOCKED, ObjectId, Overlap, Selected};
 use portolan_graph::{ObjectRef, Sought, Unresolved};
 use portolan_model::{ClusterName, GroupResource, ResourceType};
 use portolan_scheme::kinds::resource_descriptor::Role;
@@ -16,6 +16,7 @@ use crate::Context;
 #[derive(Default)]
 pub(crate) struct Surroundings {
     pub(crate) broken: Vec<Broken>,
+    pub(crate) overlaps: Vec<Overlap>,
     pub(crate) controllers: HashMap<ObjectId, Vec<Controller>>,
     /// Each workload's ConfigMaps and Secrets.
     read: HashMap<ObjectId, Vec<ObjectId>>,
@@ -33,13 +34,24 @@ pub(crate) async fn read(
     context: &Context<'_>,
     cluster: &ClusterName,
     mut objects: BTreeSet<ObjectId>,
-    with_references: bool,
+    checks: &Selected,
 ) -> Result<Surroundings, ApiError> {
+    let (with_references, with_overlaps) = (checks.has_coded(), checks.has(DRAIN_BLOCKED));
+    if objects.is_empty() && !with_references && !with_overlaps {
+        return Ok(Surroundings::default());
+    }
     walk::run(context, cluster, move |walk| {
         let mut found = Surroundings::default();
         if with_references {
             walk.view.unresolved(|_| true).for_each(|reference| found.add_reference(&walk, &reference));
         }
+        if with_overlaps {
+            let shared = walk.view.shared_targets(&GroupResource::new("policy", "poddisruptionbudgets")).into_iter();
+            let overlap =
+                |(pod, budgets): (_, Vec<_>)| Overlap { pod: id(pod), budgets: budgets.into_iter().map(id).collect() };
+            found.overlaps = shared.map(overlap).filter(|each| each.pod.is_pod()).collect();
+        }
+        objects.extend(found.overlaps.iter().map(|each| each.pod.clone()));
         objects.extend(found.broken.iter().map(|each| each.source.clone()));
         objects.into_iter().for_each(|object| found.add_controllers(&walk, object));
         found

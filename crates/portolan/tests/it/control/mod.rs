@@ -8,7 +8,7 @@ mod webhooks;
 use serde_json::{Value, json};
 
 const DEFINITIONS: &str = "/apis/config.portolan.dev/v1alpha1/collections";
-const CRDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/crds");
+pub(crate) const CRDS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../deploy/crds");
 
 /// A Collection of Pods, with `change` merged into it.
 fn collection(name: &str, change: Value) -> Value {

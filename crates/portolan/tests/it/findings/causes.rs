@@ -242,6 +242,66 @@ fn each_cause_is_one_finding_that_a_search_picks_by_its_object_or_its_effects() 
 }
 
 #[test]
+fn an_old_kube_proxy_and_a_pod_under_two_budgets_block_an_upgrade() {
+    let labelled = |name, app, phase| {
+        let body = json!({"metadata": {"labels": {"app": app, "tier": "front"}}, "status": {"phase": phase}});
+        object("v1", "Pod", name, body)
+    };
+    let budget = |name, labels| {
+        object("policy/v1", "PodDisruptionBudget", name, json!({"spec": {"selector": {"matchLabels": labels}}}))
+    };
+    let proxy = |name, image| {
+        object(
+            "apps/v1",
+            "DaemonSet",
+            name,
+            json!({"spec": {"template": {"spec": {"containers": [{"image": image}]}}}}),
+        )
+    };
+    let objects = [
+        node("up", "v1.33.1", "True"),
+        labelled("twice", "web", "Running"),
+        labelled("once", "api", "Running"),
+        labelled("done", "batch", "Succeeded"),
+        budget("front", json!({"tier": "front"})),
+        budget("web", json!({"app": "web"})),
+        budget("batch", json!({"app": "batch"})),
+        proxy("old", "registry.example:5000/eks/kube-proxy:v1.30.3-eksbuild.2@sha256:aa"),
+        proxy("new", "registry.example/kube-proxy:v1.33.1"),
+        proxy("other", "registry.example/not-kube-proxy:1.2"),
+    ];
+    let fleet = Snapshots::start(&[("east", &objects)]);
+    let blockers =
+        |version| listed(fleet.server.client(), &[("upgradeTo", version), ("check", "version-skew,drain-blocked")]);
+    let overlap = "critical drain-blocked PodDisruptionBudget/front Pod/twice:1 PodDisruptionBudget/web:0";
+    assert_eq!(blockers("1.33"), [overlap]);
+    assert_eq!(blockers("1.34"), [overlap, "critical version-skew DaemonSet/old"]);
+}
+
+#[test]
+fn a_kustomization_that_only_passes_on_its_workloads_failure_is_no_finding() {
+    let kustomization = |name, reason| {
+        let inventory = json!({"entries": [{"id": format!("shop_{name}_apps_Deployment"), "v": "v1"}]});
+        let status = json!({"inventory": inventory, "conditions": [condition("Ready", "False", reason, 20)]});
+        object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", name, json!({"status": status}))
+    };
+    let deployed = |name| {
+        let mut objects = deployment(name, vec![crashing(name)]);
+        objects[1]["metadata"]["labels"] =
+            json!({"kustomize.toolkit.fluxcd.io/name": name, "kustomize.toolkit.fluxcd.io/namespace": "shop"});
+        objects
+    };
+    let deployers = vec![kustomization("web", "HealthCheckFailed"), kustomization("api", "BuildFailed")];
+    let fleet = Snapshots::start(&[("east", &[deployed("web"), deployed("api"), deployers].concat())]);
+    let expected = [
+        "critical unhealthy Deployment/api Deployment/api:1",
+        "critical unhealthy Deployment/web Deployment/web:1",
+        "warning unhealthy Kustomization/api",
+    ];
+    assert_eq!(listed(fleet.server.client(), &[("check", "unhealthy")]), expected);
+}
+
+#[test]
 fn the_past_has_its_own_findings_and_each_says_what_changed_before_it() {
     let secret = object("v1", "Secret", "smtp", json!({"data": {"a": "Yg=="}}));
     let mut reader = crashing("web-a");

@@ -3,9 +3,10 @@
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use portolan_testkit::{DatabaseServer, Engine, Folder};
+use portolan_testkit::{ControlPlane, DatabaseServer, Engine, Folder};
 
 use super::*;
+use crate::control::CRDS;
 use crate::receiver::webhook_receiver;
 
 const NOTIFICATIONS: &str = "/apis/config.portolan.dev/v1alpha1/notifications";
@@ -89,4 +90,22 @@ fn one_replica_posts_and_another_goes_on_from_there() {
     first.kill();
     second.replace("east", &with_crashing(&["b"]));
     assert_eq!(next_post(&received), "+b-a");
+}
+
+#[test]
+#[ignore = "needs a control plane"]
+fn the_url_can_be_in_a_secret_of_the_host() {
+    let (host, (url, received)) = (ControlPlane::start(), webhook_receiver());
+    host.kubectl(&["apply", "-f", CRDS]);
+    let chat = own("Notification", "chat", json!({"urlFrom": {"name": "chat", "key": "url"}, "groupWait": "0s"}));
+    eventually("the definition is served", || host.client().check(NOTIFICATIONS));
+    host.client().post(NOTIFICATIONS, &chat).ok();
+    let builder = Portolan::builder(PROGRAM).args(["--host-namespace=default", "--host-kubeconfig"]);
+    let _fleet = Snapshots::start_with(builder.args([host.kubeconfig_path()]), &[("east", &with_crashing(&["a"]))]);
+    let status = || host.client().get(&format!("{NOTIFICATIONS}/chat")).json()["status"].to_string();
+    eventually("the status names what is missing", || status().contains("has no Secret"));
+    // With the line break that a file or `echo` leaves.
+    host.kubectl(&["create", "secret", "generic", "chat", &format!("--from-literal=url={url}/sesame\n")]);
+    assert_eq!(next_post(&received), "+a");
+    assert!(!status().contains("sesame"));
 }
