@@ -27,6 +27,17 @@ labels: {{- include "portolan.labels" . | nindent 2 }}
 {{ .Values.secretsNamespace | default .Release.Namespace }}
 {{- end }}
 
+{{/* Takes the root and a context. OpenShift admits only ids from the namespace's range, and fills in those that are missing. */}}
+{{- define "portolan.securityContext" -}}
+{{- $context := .context | default dict }}
+{{- if .root.Capabilities.APIVersions.Has "security.openshift.io/v1" }}
+  {{- range $id := list "runAsUser" "runAsGroup" "fsGroup" }}
+    {{- if eq (get $context $id | int) 65532 }}{{ $context = omit $context $id }}{{ end }}
+  {{- end }}
+{{- end }}
+{{- toJson $context }}
+{{- end }}
+
 {{/* A CRD that outlives the release, since deleting one deletes all its objects. */}}
 {{- define "portolan.keptDefinition" -}}
 {{- $_ := set .metadata "annotations" (merge (dict "helm.sh/resource-policy" "keep") (.metadata.annotations | default dict)) }}

@@ -50,7 +50,7 @@ spec:
       serviceAccountName: {{ $.Release.Name | quote }}
       # A Service's variables would start with PORTOLAN_, as the flags' do.
       enableServiceLinks: false
-      securityContext: {{ toJson $values.podSecurityContext }}
+      securityContext: {{ include "portolan.securityContext" (dict "root" $ "context" $values.podSecurityContext) }}
       {{- range $field, $value := pick $values "nodeSelector" "tolerations" "affinity" "priorityClassName" | merge (dict "imagePullSecrets" $values.image.pullSecrets) }}
       {{- if $value }}
       {{ $field }}: {{ toJson $value }}

@@ -14,6 +14,7 @@
     {{- $_ := set $pod "imagePullSecrets" $.Values.image.pullSecrets }}
     {{- $_ := set $container "image" (include "portolan.image" $) }}
     {{- $_ := set $container "imagePullPolicy" $.Values.image.pullPolicy }}
+    {{- $_ := set $container "securityContext" (include "portolan.securityContext" (dict "root" $ "context" $container.securityContext) | fromJson) }}
     {{- $_ := set $container "args" (prepend $.Values.operator.args (print "--lease-namespace=" $.Release.Namespace)) }}
     {{- include "portolan.disruptionBudget" (dict "root" $ "name" $object.metadata.name "replicas" $object.spec.replicas "selector" $object.spec.selector.matchLabels) }}
   {{- end }}

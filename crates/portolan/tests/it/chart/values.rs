@@ -76,3 +76,13 @@ fn a_certificate_may_come_from_elsewhere() {
     let pod = first(&own, "Deployment").unwrap()["spec"]["template"]["spec"].to_string();
     assert_has(&pod, &[r#""secretName":"own""#, concat!(r#""portolan:"#, env!("CARGO_PKG_VERSION"), '"')]);
 }
+
+#[test]
+#[ignore = "needs Helm: run `cargo xtask test`"]
+fn openshift_chooses_the_ids_that_the_values_do_not() {
+    let values =
+        json!({"image": {"repository": "a"}, "operator": {"enabled": true}, "podSecurityContext": {"fsGroup": 7}});
+    let rendered = helm(None, &["template", "--api-versions=security.openshift.io/v1"], &values).unwrap();
+    assert_has(&rendered, &[r#"{"fsGroup":7,"#, r#""runAsNonRoot":true"#, "runAsNonRoot: true"]);
+    assert!(!rendered.contains("65532"));
+}
