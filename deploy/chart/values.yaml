@@ -1,9 +1,9 @@
 # See docs/installing.md.
 
 image:
-  # Required. Build the Dockerfile, and push it to a registry that this cluster can pull from.
+  # Required. Run `cargo xtask image`, and copy the image to a registry that this cluster can pull from.
   repository: ""
-  # The chart's appVersion, if empty.
+  # The chart's appVersion, if empty. Give each build a tag of its own, or pin it: TAG@sha256:DIGEST.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []
@@ -87,6 +87,7 @@ serviceAccount:
 resources:
   requests: {cpu: 250m, memory: 512Mi}
 
+# On OpenShift, which gives each namespace its own range, the ids that are 65532 are left out.
 podSecurityContext:
   runAsNonRoot: true
   runAsUser: 65532

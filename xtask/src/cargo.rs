@@ -37,18 +37,29 @@ pub fn release_build() -> Result<PathBuf> {
 
 /// What a cargo command prints.
 pub fn output(args: &[&str]) -> Result<String> {
-    let output = command(args).stderr(Stdio::inherit()).output()?;
-    ensure!(output.status.success(), "`cargo {}` failed ({})", args.join(" "), output.status);
+    printed(command(args).stderr(Stdio::inherit()))
+}
+
+/// What any program prints.
+pub fn printed(command: &mut Command) -> Result<String> {
+    let line = line(command);
+    let output = command.output().with_context(|| format!("cannot start `{line}`"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "{}", format!("`{line}` failed ({}) {complaint}", output.status).trim_end());
     Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Runs any program, and says so.
 pub fn run(command: &mut Command) -> Result<()> {
-    let args: Vec<_> = command.get_args().map(|arg| arg.to_string_lossy()).collect();
-    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
-    let line = format!("{} {}", program.display(), args.join(" "));
+    let line = line(command);
     eprintln!("$ {line}");
     let status = command.status().with_context(|| format!("cannot start `{line}`"))?;
     ensure!(status.success(), "`{line}` failed ({status})");
     Ok(())
+}
+
+fn line(command: &Command) -> String {
+    let args: Vec<_> = command.get_args().map(|arg| arg.to_string_lossy()).collect();
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default();
+    format!("{} {}", program.display(), args.join(" "))
 }

@@ -1,12 +1,12 @@
 //! The two gates: a quick one for each commit, and every check that a change must pass.
 
-use std::thread;
+use std::{process::Command, thread};
 
 use anyhow::Result;
 use xtask::web::Npm;
 use xtask::{cargo, tools};
 
-use crate::suites;
+use crate::{licences, suites};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
@@ -19,8 +19,10 @@ pub(crate) fn quick() -> Result<()> {
 pub(crate) fn all() -> Result<()> {
     // Installing mostly waits for downloads.
     let (tools, npm) = thread::scope(|scope| {
-        let installing = scope
-            .spawn(|| tools::chromium().and(tools::firefox()).and(tools::pgbouncer()).and_then(|_| tools::for_tests()));
+        let installing = scope.spawn(|| {
+            tools::chromium().and(tools::firefox()).and(tools::pgbouncer()).and(tools::for_deploying())?;
+            tools::for_tests()
+        });
         let npm = lint();
         anyhow::Ok((installing.join().expect("installing does not panic")?, npm?))
     })?;
@@ -39,5 +41,7 @@ fn lint() -> Result<Npm> {
     cargo::run(
         cargo::command(&["clippy", "--workspace", "--all-targets", "--all-features", "--locked"]).args(DENY_WARNINGS),
     )?;
+    licences::check()?;
+    cargo::run(Command::new(tools::linter("actionlint")?).current_dir(cargo::root()))?;
     Ok(npm)
 }

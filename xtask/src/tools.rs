@@ -30,6 +30,8 @@ const FOR_TESTS: &[&str] = &[
     "mysql-client=9",
 ];
 
+const LINTERS: &[&str] = &["cargo-deny=0.19", "actionlint=1.7"];
+
 /// The folder of the tests' programs: the one that `PORTOLAN_TOOLS` names, or else one in the user's cache.
 pub fn for_tests() -> Result<PathBuf> {
     let link = cargo::root().join("target/tools");
@@ -73,6 +75,18 @@ pub fn firefox() -> Result<PathBuf> {
 
 pub fn pgbouncer() -> Result<PathBuf> {
     from_system("pgbouncer", || on_path("pgbouncer"), "pgbouncer")
+}
+
+/// What unpacks and runs the image, and what the scripts in `deploy` need.
+pub fn for_deploying() -> Result<()> {
+    let names = ["skopeo", "umoci", "runc", "jq"];
+    names.into_iter().try_for_each(|name| from_system(name, || on_path(name), name).map(drop))
+}
+
+/// `cargo-deny` or `actionlint`.
+pub fn linter(name: &str) -> Result<PathBuf> {
+    let installed = || Ok(install(&user_cache(), "linters", LINTERS)?.join("bin").join(name));
+    on_path(name).map_or_else(installed, anyhow::Ok).with_context(|| format!("{name} is not on the PATH"))
 }
 
 /// For browsers, and what conda-forge lacks. Only root on Debian and its kin can install it.
@@ -121,7 +135,7 @@ fn install(cache: &Path, name: &str, specs: &[&str]) -> Result<PathBuf> {
         if folder.exists() {
             fs::remove_dir_all(&folder).with_context(|| format!("cannot remove {}", folder.display()))?;
         }
-        let missing = format!("install micromamba, or name a folder with the programs under `bin` in {VARIABLE}");
+        let missing = "install micromamba, or the programs yourself, as CONTRIBUTING.md says";
         let mut create = Command::new(on_path("micromamba").context(missing)?);
         create.args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge", "--root-prefix"]);
         cargo::run(create.arg(cache.join("micromamba")).arg("--prefix").arg(&folder).args(specs).stdout(io::stderr()))?;

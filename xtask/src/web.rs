@@ -1,4 +1,4 @@
-//! The dashboard's checks, and the programs that they need.
+//! The dashboard's packages, its checks, and the programs that they need.
 
 use std::{
     collections::BTreeMap,
@@ -10,8 +10,35 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 use crate::{cargo, tools};
+
+/// The build copies its files, though no script imports it.
+const FONT: &str = "@fontsource-variable/inter";
+
+#[derive(Default)]
+pub struct Package {
+    pub name: String,
+    pub version: String,
+    pub licence: String,
+    /// `ALGORITHM-BASE64`.
+    pub integrity: String,
+}
+
+/// The packages that the dashboard's build has in it.
+pub fn bundled() -> Result<Vec<Package>> {
+    let lockfile =
+        fs::read(cargo::root().join("web/package-lock.json")).context("cannot read web/package-lock.json")?;
+    let lockfile: Value = serde_json::from_slice(&lockfile)?;
+    let package = |(path, entry): (&String, &Value)| {
+        let name = path.rsplit_once("node_modules/")?.1.to_owned();
+        let [version, licence, integrity] =
+            ["version", "license", "integrity"].map(|key| entry[key].as_str().unwrap_or_default().to_owned());
+        (entry["dev"] != true || name == FONT).then_some(Package { name, version, licence, integrity })
+    };
+    Ok(lockfile["packages"].as_object().context("the lockfile has no packages")?.iter().filter_map(package).collect())
+}
 
 /// npm, in `web`.
 pub struct Npm {

@@ -1,7 +1,7 @@
 {{- /* Refuses the combinations that values.schema.json cannot explain. */}}
 {{- with .Values }}
 {{- if not .image.repository }}
-  {{- fail "set image.repository: no image is published, so build the Dockerfile and push it to your registry" }}
+  {{- fail "set image.repository: no image is published, so run `cargo xtask image` and copy it to your registry" }}
 {{- end }}
 {{- if and (not .database.secretName) (gt (int .replicas) 1) }}
   {{- fail "SQLite serves one process; set replicas to 1, or name a database in database.secretName" }}
