@@ -58,7 +58,7 @@ impl Process {
 
     /// If the test is killed, sends this signal, such as `QUIT`, in place of `KILL`: for a program that
     /// holds something outside its folder.
-    pub(crate) fn when_orphaned(mut self, signal: &str) -> Self {
+    pub fn when_orphaned(mut self, signal: &str) -> Self {
         self.will = Some(LastWill::new(&format!(r#"kill -{signal} "$1""#), self.pid().to_string()));
         self
     }

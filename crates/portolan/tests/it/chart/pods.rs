@@ -1,104 +1,181 @@
-//! Stands in for the kubelet: runs a Deployment's container with its arguments, variables, volumes and account.
+//! Stands in for the kubelet: runs a Deployment's Pod in the image, with its arguments, variables, volumes, security
+//! context and projected token.
 //!
-//! Three things differ from a Pod. Volumes are folders elsewhere, the port is a reserved one on loopback, and the
-//! account's token comes in a kubeconfig, since `--in-cluster` reads a fixed path.
+//! A Pod has no network of its own here, so it listens on a reserved port of loopback, and not on every address.
 
-use std::fs;
-use std::process::Command;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, chown, symlink};
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use portolan_testkit::{Client, ControlPlane, Folder, Operator, Port, Process, kubeconfig};
+use portolan_testkit::{Client, ControlPlane, Folder, Port};
 use serde_json::{Value, json};
 
+use super::container::{Container, Image, Settings, is_root, mount};
 use super::{NAMESPACE, RELEASE};
-use crate::fixtures::{PROGRAM, elements, text};
+use crate::fixtures::{elements, text};
 
-pub(super) struct Pod {
-    process: Process,
-    /// Has no token, and trusts only the chart's authority.
-    pub(super) client: Client,
-    _folder: Folder,
+pub(super) const OPERATOR: &str = "portolan-operator";
+const ACCOUNT_PATH: &str = "/var/run/secrets/kubernetes.io/serviceaccount";
+
+pub(super) struct Node<'a> {
+    plane: &'a ControlPlane,
+    image: &'a Image,
+    /// Has a folder for each PersistentVolumeClaim.
+    claims: &'a Path,
 }
 
-fn fetch(plane: &ControlPlane, resource: &str, name: &Value) -> Value {
-    plane.client().get(&format!("/api/v1/namespaces/{NAMESPACE}/{resource}/{}", text(name))).ok().json()
+pub(super) struct Pod {
+    pub(super) container: Container,
+    /// Has no token, and trusts only the chart's authority.
+    pub(super) client: Client,
+    spec: Value,
+    volumes: Folder,
+}
+
+fn path(resource: &str) -> String {
+    format!("/api/v1/namespaces/{NAMESPACE}/{resource}")
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(plane: &'a ControlPlane, image: &'a Image, claims: &'a Path) -> Self {
+        Self { plane, image, claims }
+    }
+
+    /// Returns once the container's own probes pass.
+    pub(super) fn run(&self, deployment: &str, port: &Port) -> Pod {
+        let template = format!("/apis/apps/v1/namespaces/{NAMESPACE}/deployments/{deployment}");
+        let spec = self.plane.client().get(&template).ok().json()["spec"]["template"]["spec"].take();
+        let pod = json!({"metadata": {"generateName": format!("{deployment}-")}, "spec": spec});
+        let admitted = self.plane.client().post(&path("pods"), &pod).ok().json();
+        let (hostname, volumes) = (text(&admitted["metadata"]["name"]).to_owned(), Folder::create());
+        let container = &spec["containers"][0];
+
+        let mut security = spec["securityContext"].clone();
+        json_patch::merge(&mut security, &container["securityContext"]);
+        let mut mounts = vec![
+            mount(&volumes.write("hosts", "127.0.0.1 localhost\n"), "/etc/hosts", false),
+            mount(&volumes.join("account"), ACCOUNT_PATH, true),
+        ];
+        self.project_token(&spec, &volumes, &admitted);
+        for each in list(container, "volumeMounts") {
+            let source = self.volume(&spec, text(&each["name"]), &volumes);
+            mounts.push(mount(&source, text(&each["mountPath"]), each["readOnly"] == true));
+        }
+        let variables = self.variables(container, &hostname);
+        let wildcard = format!("0.0.0.0:{}", container["ports"][0]["containerPort"]);
+        let command = list(container, "command").iter().chain(list(container, "args"));
+        let command = command.map(|argument| text(argument).replace(&wildcard, &port.address())).collect();
+        let mut running = Container::start(self.image, Settings { hostname, command, variables, mounts, security });
+
+        let scheme = text(&container["readinessProbe"]["httpGet"]["scheme"]).to_lowercase();
+        let client = Client::new(&format!("{scheme}://localhost:{}", port.number()), &self.authority());
+        for probe in ["startupProbe", "livenessProbe", "readinessProbe"].iter().filter_map(|name| container.get(name)) {
+            running.process.wait_until(|| client.check(text(&probe["httpGet"]["path"]))).unwrap();
+        }
+        Pod { container: running, client, spec, volumes }
+    }
+
+    /// Of the chart's certificate.
+    pub(super) fn authority(&self) -> String {
+        self.secret_value(&format!("{RELEASE}-tls"), "ca.crt")
+    }
+
+    /// Gives the Pod a token that lasts as long as `holder`, a Pod or a Secret, does.
+    pub(super) fn renew_token(&self, pod: &Pod, holder: &Value) {
+        self.project_token(&pod.spec, &pod.volumes, holder);
+    }
+
+    fn project_token(&self, spec: &Value, volumes: &Folder, holder: &Value) {
+        let holder = json!({"apiVersion": "v1", "kind": holder["kind"], "name": holder["metadata"]["name"]});
+        let request = json!({"spec": {"expirationSeconds": 3607, "boundObjectRef": holder}});
+        let account = path(&format!("serviceaccounts/{}/token", text(&spec["serviceAccountName"])));
+        let token = text(&self.plane.client().post(&account, &request).ok().json()["status"]["token"]).to_owned();
+        let files = [("token", token), ("ca.crt", self.plane.ca_pem()), ("namespace", NAMESPACE.into())];
+        project(&volumes.join("account"), files);
+    }
+
+    fn volume(&self, spec: &Value, name: &str, volumes: &Folder) -> PathBuf {
+        let volume = elements(&spec["volumes"]).iter().find(|volume| volume["name"] == name).unwrap();
+        let claim = volume.pointer("/persistentVolumeClaim/claimName").map(|claim| self.claims.join(text(claim)));
+        let place = claim.clone().unwrap_or_else(|| volumes.join(name));
+        let (data, read): (_, fn(&Value) -> String) = match (volume.get("secret"), volume.get("configMap")) {
+            (Some(secret), _) => (self.data("secrets", text(&secret["secretName"])), decoded),
+            (_, Some(map)) => (self.data("configmaps", text(&map["name"])), |value| text(value).into()),
+            _ => {
+                // A new disk belongs to root, and only `fsGroup` lets a Pod write to it.
+                let group = spec["securityContext"]["fsGroup"].as_u64().filter(|_| is_root());
+                let mode = if claim.is_some() { 0o755 } else { 0o777 } | group.map_or(0, |_| 0o2070);
+                fs::create_dir_all(&place).unwrap();
+                chown(&place, None, group.map(|id| id.try_into().unwrap())).unwrap();
+                fs::set_permissions(&place, Permissions::from_mode(mode)).unwrap();
+                return place;
+            }
+        };
+        project(&place, data.as_object().unwrap().iter().map(|(name, value)| (name.as_str(), read(value))));
+        place
+    }
+
+    fn variables(&self, container: &Value, hostname: &str) -> Vec<String> {
+        let url = self.plane.url();
+        let (host, port) = url.trim_start_matches("https://").split_once(':').unwrap();
+        let mut variables = vec![
+            format!("HOSTNAME={hostname}"),
+            format!("KUBERNETES_SERVICE_HOST={host}"),
+            format!("KUBERNETES_SERVICE_PORT={port}"),
+            // A server on loopback would also open the dashboard's usual port.
+            "PORTOLAN_WEB_LISTEN=none".into(),
+        ];
+        variables.extend(list(container, "env").iter().map(|variable| {
+            let value = match variable.pointer("/valueFrom/secretKeyRef") {
+                Some(from) => self.secret_value(text(&from["name"]), text(&from["key"])),
+                None => text(&variable["value"]).to_owned(),
+            };
+            format!("{}={value}", text(&variable["name"]))
+        }));
+        variables
+    }
+
+    fn data(&self, resource: &str, name: &str) -> Value {
+        self.plane.client().get(&path(&format!("{resource}/{name}"))).ok().json()["data"].take()
+    }
+
+    fn secret_value(&self, name: &str, key: &str) -> String {
+        decoded(&self.data("secrets", name)[key])
+    }
+}
+
+impl Pod {
+    pub(super) fn token(&self) -> String {
+        fs::read_to_string(self.volumes.join("account/token")).unwrap()
+    }
+
+    /// Sends SIGTERM, and waits for the end.
+    pub(super) fn stop(mut self) -> ExitStatus {
+        self.container.process.stop()
+    }
+}
+
+fn list<'a>(container: &'a Value, field: &str) -> &'a [Value] {
+    container.get(field).map_or(&[], elements)
 }
 
 fn decoded(value: &Value) -> String {
     String::from_utf8(BASE64_STANDARD.decode(text(value)).unwrap()).unwrap()
 }
 
-/// The namespace admits only Pods that meet the `restricted` standard.
-fn admitted_spec(plane: &ControlPlane, deployment: &str) -> Value {
-    let path = format!("/apis/apps/v1/namespaces/{NAMESPACE}/deployments/{deployment}");
-    let spec = plane.client().get(&path).ok().json()["spec"]["template"]["spec"].take();
-    let pod = json!({"metadata": {"name": deployment}, "spec": spec});
-    plane.client().post(&format!("/api/v1/namespaces/{NAMESPACE}/pods?dryRun=All"), &pod).ok();
-    spec
-}
-
-fn command_line(container: &Value) -> Vec<&str> {
-    ["command", "args"].into_iter().filter_map(|field| container.get(field)).flat_map(elements).map(text).collect()
-}
-
-impl Pod {
-    /// Returns once the container's own probes pass.
-    pub(super) fn start(plane: &ControlPlane, deployment: &str, port: &Port) -> Self {
-        let (spec, folder) = (admitted_spec(plane, deployment), Folder::create());
-        let container = &spec["containers"][0];
-        for mount in elements(&container["volumeMounts"]) {
-            let volume = elements(&spec["volumes"]).iter().find(|volume| volume["name"] == mount["name"]).unwrap();
-            let place = folder.join(&text(&mount["mountPath"])[1..]);
-            fs::create_dir_all(&place).unwrap();
-            let (object, is_encoded) = match (volume.get("secret"), volume.get("configMap")) {
-                (Some(secret), _) => (fetch(plane, "secrets", &secret["secretName"]), true),
-                (_, Some(map)) => (fetch(plane, "configmaps", &map["name"]), false),
-                _ => continue,
-            };
-            for (name, value) in object["data"].as_object().unwrap() {
-                fs::write(place.join(name), if is_encoded { decoded(value) } else { text(value).into() }).unwrap();
-            }
-        }
-        let root = folder.path().display();
-        let account = plane.account_context(NAMESPACE, text(&spec["serviceAccountName"]));
-        let account = folder.write("account", kubeconfig(&[account]));
-        let argument = |argument: &&str| match *argument {
-            "--in-cluster" => format!("--host-kubeconfig={}", account.display()),
-            "--listen=0.0.0.0:7443" => format!("--listen={}", port.address()),
-            other => other.replace("=/", &format!("={root}/")),
-        };
-        let mut command = Command::new(PROGRAM);
-        command.env_clear().env("PORTOLAN_WEB_LISTEN", "none").args(command_line(container)[1..].iter().map(argument));
-        for variable in elements(&container["env"]) {
-            let value = match variable.pointer("/valueFrom/secretKeyRef") {
-                Some(from) => decoded(&fetch(plane, "secrets", &from["name"])["data"][text(&from["key"])]),
-                None => format!("{root}{}", text(&variable["value"])),
-            };
-            command.env(text(&variable["name"]), value);
-        }
-
-        let authority = decoded(&fetch(plane, "secrets", &json!(format!("{RELEASE}-tls")))["data"]["ca.crt"]);
-        let client = Client::new(&format!("https://localhost:{}", port.number()), &authority);
-        let mut process = Process::spawn(&mut command, &folder.join("log"));
-        for probe in ["startupProbe", "livenessProbe", "readinessProbe"] {
-            process.wait_until(|| client.check(text(&container[probe]["httpGet"]["path"]))).unwrap();
-        }
-        Self { process, client, _folder: folder }
-    }
-}
-
-impl Drop for Pod {
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            eprintln!("The end of a Pod's log:\n{}", self.process.log_tail());
+/// As the kubelet writes them: each is a link through `..data`, which one rename leads to a new edition.
+fn project<'a>(place: &Path, files: impl IntoIterator<Item = (&'a str, String)>) {
+    let edition = format!("..{}", fastrand::u64(..));
+    fs::create_dir_all(place.join(&edition)).unwrap();
+    for (name, content) in files {
+        fs::write(place.join(&edition).join(name), content).unwrap();
+        if !place.join(name).is_symlink() {
+            symlink(format!("..data/{name}"), place.join(name)).unwrap();
         }
     }
-}
-
-pub(super) fn start_operator(plane: &ControlPlane) -> Operator {
-    let spec = admitted_spec(plane, "portolan-operator");
-    let mut arguments = command_line(&spec["containers"][0]).split_off(2);
-    arguments.retain(|argument| !matches!(*argument, "--in-cluster" | "--health-listen=0.0.0.0:7081"));
-    Operator::start(PROGRAM, &plane.account_context(NAMESPACE, text(&spec["serviceAccountName"])), None, &arguments)
+    symlink(edition, place.join("..next")).unwrap();
+    fs::rename(place.join("..next"), place.join("..data")).unwrap();
 }

@@ -5,8 +5,9 @@ use std::fs;
 use portolan_testkit::{ControlPlane, DatabaseServer, Engine, FLEET, Folder, Port, eventually, kubeconfig};
 use serde_json::{Value, json};
 
-use super::pods::{Pod, start_operator};
-use super::{DEPLOY, NAMESPACE, RELEASE, alerts, helm, observing};
+use super::container::Image;
+use super::pods::{Node, OPERATOR};
+use super::{DEPLOY, NAMESPACE, RELEASE, RESTRICTED_NAMESPACE, alerts, helm, observing};
 use crate::fixtures::{CLUSTERS, QUERY, assert_has, text};
 use crate::pedia_clusters::{condition, pedia_cluster};
 
@@ -19,10 +20,6 @@ rules: [{level: Metadata, users: [alice, 'system:serviceaccount:fleet:atlas']}]
 ";
 
 const EARLIER: &str = "
-apiVersion: v1
-kind: Namespace
-metadata: {name: fleet, labels: {pod-security.kubernetes.io/enforce: restricted}}
----
 apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata: {name: v1beta1.clusterpedia.io}
@@ -36,7 +33,7 @@ spec:
 ";
 
 fn prepare(plane: &ControlPlane) {
-    plane.apply(EARLIER);
+    plane.apply(&format!("{RESTRICTED_NAMESPACE}---{EARLIER}"));
     plane.kubectl(&["apply", "-f", &format!("{DEPLOY}/member.yaml")]);
     for file in fs::read_dir(format!("{DEPLOY}/crds")).unwrap().map(|entry| entry.unwrap().path()) {
         if file.to_string_lossy().ends_with(".clusterpedia.io.yaml") {
@@ -98,7 +95,7 @@ fn a_release_observes_and_then_takes_over() {
         .flag(&format!("--audit-policy-file={}", folder.write("policy", AUDIT_POLICY).display()))
         .flag(&format!("--audit-log-path={}", folder.join("audit.log").display()))
         .start();
-    let host = plane.client();
+    let (host, node) = (plane.client(), Node::new(&plane, Image::current(), folder.path()));
     prepare(&plane);
     observing::deletes_only_what_was_deleted(&plane, &folder);
     assert_only_reads(&requests(&folder, "alice"));
@@ -112,6 +109,8 @@ fn a_release_observes_and_then_takes_over() {
         "service": {"port": ports[0].number()},
         "config": {"max-watches-per-user": 1, "audit-log-path": "-"},
         "operator": {"enabled": true},
+        // As OpenShift assigns them. The image knows no such user.
+        "podSecurityContext": {"runAsUser": 1_000_680_000, "runAsGroup": 0, "fsGroup": 1_000_680_000},
         "monitoring": {"serviceMonitor": true, "alerts": true},
     });
     helm(Some(&plane), &["install"], &values).unwrap();
@@ -122,7 +121,7 @@ fn a_release_observes_and_then_takes_over() {
     let secret = json!({"metadata": {"name": "member"}, "stringData": {"kubeconfig": member}});
     host.post("/api/v1/namespaces/default/secrets", &secret).ok();
     register(&plane, "east", "");
-    observe(&plane, &ports[0]);
+    observe(&plane, &node, &ports);
     assert_only_reads(&requests(&folder, ACCOUNT));
     assert_eq!(host.get(API_SERVICE).ok().json()["spec"]["service"]["name"], "other");
 
@@ -144,34 +143,34 @@ fn a_release_observes_and_then_takes_over() {
     assert!(certificate() == before, "an upgrade keeps the certificate");
     host.get("/api/v1/namespaces/fleet/persistentvolumeclaims/atlas").ok();
     host.get("/apis/policy/v1/namespaces/fleet/poddisruptionbudgets/atlas").ok();
-    take_over(&plane, &ports);
+    take_over(&plane, &node, &ports);
     let mut refused = requests(&folder, ACCOUNT);
     refused.retain(|request| request.ends_with(" 403"));
     assert!(refused.is_empty(), "the chart does not grant {refused:?}");
 }
 
-fn observe(plane: &ControlPlane, port: &Port) {
-    let (pod, operator) = (Pod::start(plane, RELEASE, port), start_operator(plane));
+fn observe(plane: &ControlPlane, node: &Node, ports: &[Port; 3]) {
+    let (pod, operator) = (node.run(RELEASE, &ports[0]), node.run(OPERATOR, &ports[1]));
+    let operator_metrics = || operator.client.get("/metrics").ok().text();
     let bob = pod.client.with_token("bob");
     eventually("the cluster is copied", || bob.check(&own_deployment("east")));
-    eventually("the operator is at work", || operator.get("/readyz").is_ok() && operator.metric("repository_up") > 0.0);
+    eventually("the operator is at work", || operator_metrics().contains("portolan_operator_repository_up 1"));
     plane.client().get("/apis/coordination.k8s.io/v1/namespaces/fleet/leases/portolan-operator").ok();
 
     // A series of refusals appears with the first. This also shows that `config` counts.
     let watch = format!("{FLEET}/api/v1/namespaces?watch=true");
     let _open = bob.request("GET", &watch).stream();
     assert_eq!(bob.get(&format!("{watch}&timeoutSeconds=1")).status, 429);
-    let exported = bob.get("/metrics").ok().text() + &operator.get("/metrics").unwrap();
+    let exported = bob.get("/metrics").ok().text() + &operator_metrics();
     let rule = plane.client().get("/apis/monitoring.coreos.com/v1/namespaces/fleet/prometheusrules/atlas").ok().json();
     alerts::use_only_what_exists(&rule["spec"]["groups"], &exported);
 }
 
-fn take_over(plane: &ControlPlane, ports: &[Port; 3]) {
+fn take_over(plane: &ControlPlane, node: &Node, ports: &[Port; 3]) {
     let (host, bob) = (plane.client(), plane.client().with_token("bob"));
     let shard = plane.kubectl(&["get", "deploy", "-n", NAMESPACE, "-l", "portolan.dev/shard", "-o", "name"]);
     let shard = shard.trim().trim_start_matches("deployment.apps/");
-    let pods: Vec<_> =
-        [RELEASE, RELEASE, shard].iter().zip(ports).map(|(name, port)| Pod::start(plane, name, port)).collect();
+    let pods: Vec<_> = [RELEASE, RELEASE, shard].iter().zip(ports).map(|(name, port)| node.run(name, port)).collect();
     register(plane, "west", "Far West");
     for cluster in ["east", "west"] {
         condition(host, cluster, "Ready", "Ready");
