@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use portolan_api::Severity;
 use portolan_model::{GroupResource, Json, ObjectKey};
 
+use crate::draft::and_more;
 use crate::evidence::time;
-use crate::judgement::and_more;
 use crate::{CodedCheck, Draft, Evidence, Judgement, ObjectId, Observation, Observed};
 
 /// The API server calls a Service, because of some object.

@@ -2,46 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use jiff::Timestamp;
 use portolan_api::Severity;
 
 use crate::check::Verdict;
+use crate::draft::and_more;
 use crate::{
-    CodedCheck, Evidence, ObjectId, Observation, Observed, backends, budgets, causes, certificates, releases, upgrades,
+    CodedCheck, Draft, Evidence, Judgement, ObjectId, Observation, Observed, backends, budgets, causes, certificates,
+    releases, upgrades,
 };
 
 /// A cluster's object can put any text into a message.
 const MESSAGE_BYTES: usize = 1 << 10;
-
-/// A finding, before it is selected, exempted and explained.
-pub struct Draft {
-    pub check: String,
-    pub severity: Severity,
-    pub object: ObjectId,
-    /// Tells it from the check's other findings on the same object.
-    pub variant: String,
-    pub message: String,
-    pub field: String,
-    pub remedy: String,
-    pub since: Option<Timestamp>,
-    /// The other objects that suffer from it.
-    pub members: Vec<ObjectId>,
-}
-
-impl Draft {
-    pub(crate) fn new(check: &str, severity: Severity, object: &ObjectId, message: String, remedy: &str) -> Self {
-        let (check, object, remedy) = (check.to_owned(), object.clone(), remedy.to_owned());
-        let (variant, field, since, members) = Default::default();
-        Self { check, severity, object, variant, message, field, remedy, since, members }
-    }
-}
-
-#[derive(Default)]
-pub struct Judgement {
-    pub drafts: Vec<Draft>,
-    /// Checks, each with a reason.
-    pub unjudged: Vec<(String, String)>,
-}
 
 pub fn judge(evidence: &Evidence) -> Judgement {
     let mut judgement = Judgement::default();
@@ -120,9 +91,4 @@ fn duplicate(evidence: &Evidence) -> Option<Draft> {
         format!("it is the same cluster as {other}, so its objects count twice, and a hub may lead to neither");
     let remedy = "stop syncing one of the two, and then run `portolan clusters forget NAME`";
     Some(Draft::new(CodedCheck::DuplicateCluster.name(), Severity::Warning, &evidence.the_cluster(), message, remedy))
-}
-
-/// Follows the first of so many things.
-pub(crate) fn and_more(count: usize) -> String {
-    if count > 1 { format!(" and {} more", count - 1) } else { String::new() }
 }

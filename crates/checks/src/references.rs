@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use portolan_api::{Part, Reference, Severity};
 
-use crate::judgement::and_more;
+use crate::draft::and_more;
 use crate::{CodedCheck, Draft, Evidence, ObjectId};
 
 pub struct Broken {

@@ -5,8 +5,8 @@ use portolan_model::facts::{self, ManifestKind};
 use portolan_model::{GroupResource, Json};
 use portolan_scheme::Scheme;
 
+use crate::draft::and_more;
 use crate::evidence::is;
-use crate::judgement::and_more;
 use crate::{CodedCheck, Draft, Evidence, Judgement, ObjectId, Observation, Observed};
 
 /// In `v1.33.7-gke.1`, `1.33` or `v1.33+`.

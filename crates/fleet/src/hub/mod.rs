@@ -16,7 +16,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use routes::Routes;
 pub use selection::EventType;
-pub(crate) use selection::{OtherTypes, Owners, Selection, Sides, body_bytes, changes_a_link};
+pub(crate) use selection::{Owners, Selection, Sides, body_bytes, changes_a_link};
 
 /// A watch that falls further behind is dropped from the hub, and reads the log by itself until it is level.
 const QUEUE: usize = 256;

@@ -6,6 +6,7 @@ use portolan_model::{Change, Object, ObjectKey, Partition, Revision};
 use portolan_query::{ClusterSelector, OwnerRoot, OwnerSet, Query, Reading, Scope, Subject, Value};
 
 use crate::search::joins;
+use crate::search::targets::OtherTypes;
 
 /// The object before and after a change.
 pub(crate) struct Sides<'a> {
@@ -31,10 +32,6 @@ pub enum EventType {
     Modified,
     Deleted,
 }
-
-/// How a collection reads a partition's objects of one `apiVersion`, if at all. A query's targets are only the types
-/// that are synced when the watch starts, and the log also has those that went before or come later.
-pub(crate) type OtherTypes = Box<dyn Fn(&Partition, &str) -> Option<Reading> + Send + Sync>;
 
 pub(crate) struct Selection {
     pub(crate) scope: Scope,

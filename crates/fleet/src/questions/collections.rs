@@ -12,7 +12,7 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use crate::collections::NOT_READ;
-use crate::hub::OtherTypes;
+use crate::search::targets::OtherTypes;
 use crate::search::{self, joins, targets};
 use crate::{Context, Definition, Question};
 

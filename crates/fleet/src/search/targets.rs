@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use portolan_api::ApiError;
 use portolan_history::TypeTest;
-use portolan_model::{GroupResource, ResourceType, split_api_version};
-use portolan_query::{Search, Target};
+use portolan_model::{GroupResource, Partition, ResourceType, split_api_version};
+use portolan_query::{Reading, Search, Target};
 use portolan_scheme::Scheme;
 use portolan_scheme::kinds::CollectionType;
 
 use crate::Context;
-use crate::hub::OtherTypes;
+
+/// How a collection reads a partition's objects of one `apiVersion`, if at all. A query's targets are only the types
+/// that are synced when the watch starts, and the log also has those that went before or come later.
+pub(crate) type OtherTypes = Box<dyn Fn(&Partition, &str) -> Option<Reading> + Send + Sync>;
 
 /// One item of `groups` or `resources`. What it leaves out can be anything.
 struct Pattern {

@@ -15,14 +15,12 @@ use cel::common::value::{CowVal, Val};
 use cel::{DeclarationError, Env, ExecutionError, IdedExpr};
 use portolan_model::Matcher;
 
-use super::values::is_lookup;
+use super::values::{VALUE_BYTES, is_lookup};
 use super::{CompileError, ENVIRONMENT};
 use crate::pattern::{Compiler, Pattern, PatternError};
 
 /// In bytes of values, for one evaluation.
 pub(super) const LIMIT: usize = 8 << 20;
-/// What any value takes, besides its content.
-pub(super) const VALUE_BYTES: usize = 32;
 /// No source can spell these.
 const CHARGE: &str = "@charge";
 const MATCHES: &str = "@matches";

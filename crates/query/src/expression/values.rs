@@ -10,7 +10,9 @@ use portolan_model::Json;
 use portolan_model::json::JsonKind;
 
 use super::Binding;
-use super::cost::VALUE_BYTES;
+
+/// What any value takes, besides its content.
+pub(super) const VALUE_BYTES: usize = 32;
 
 /// What is read of a value: all of it, or some members.
 #[derive(Default)]
