@@ -111,7 +111,7 @@ test("findings are filtered, grouped and exported", async () => {
     ["Check", "broken-reference", "--check=broken-reference"],
     ["Cluster", "sample-eu", "--cluster=sample-eu"],
     ["Team label", "payments", "-l team=payments"],
-    ["Team label", "storefront", "-l team=storefront"],
+    ["Namespace label", "storefront", "--field-selector=namespace-label:team=storefront"],
   ] as const) {
     await page.getByLabel("Group by").selectOption({ label: grouping });
     const group = titles(await cli<FindingList>(`findings ${flag}`));
@@ -154,11 +154,12 @@ test("an upgrade, and certificates", async () => {
   const page = await signedIn(browser, portolan);
   await page.keyboard.type("gu");
   await link(page, "1.36").press("Enter");
-  const checks = "--check=removed-api,version-skew,drain-blocked";
-  const blockers = await cli<FindingList>(`findings --upgrade-to=1.36 ${checks} --cluster=sample-us`);
-  await expect.poll(() => shown(page.getByRole("list", { name: "sample-us" }))).toEqual(titles(blockers));
-  await page.getByRole("heading", { name: /^sample-us .* Blocked$/ }).waitFor();
+  const all = await cli<FindingList>("findings --upgrade-to=1.36");
+  await expect.poll(async () => (await shown(page)).sort()).toEqual(titles(all).sort());
+  await page.getByRole("status").getByText(`${all.summary.critical} critical`).waitFor();
+  await fill(page, "Only these checks", "removed-api,version-skew");
   await page.getByText("1 of 4 clusters blocked").waitFor();
+  await page.getByRole("heading", { name: /^sample-us .* Blocked$/ }).waitFor();
   await fill(page, "Or another", "next");
   await page.getByText(/is not a version/).waitFor();
 

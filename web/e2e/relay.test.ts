@@ -97,6 +97,6 @@ test("a cluster that is down is a finding, and is not judged, which is never sho
   await link(rows(page, "Clusters"), "Not fully judged").waitFor();
   await go(page, "findings?check=no-backend");
   await page.getByText("No findings in what could be judged").waitFor();
-  await go(page, "upgrade");
+  await go(page, "upgrade?check=removed-api");
   await page.getByRole("heading", { name: /^live .* Not fully judged$/ }).waitFor();
 });

@@ -1,7 +1,7 @@
 import { useEffect } from "preact/hooks";
 import type { Params } from "../address";
 import { asApiError, QUERY, send } from "../api/client";
-import type { Finding, FindingList, FindingSummary, Unjudged } from "../api/types";
+import type { Finding, FindingGroup, FindingList, FindingSummary, Unjudged } from "../api/types";
 import { visible } from "../api/use-live";
 import { type Request, useGet } from "../api/use-request";
 import { lines } from "../api/watch";
@@ -19,10 +19,17 @@ export function standing({ severity, exemption }: Finding): Standing {
   return exemption ? "exempt" : severity;
 }
 
-export function summarize(findings: Finding[]): FindingSummary {
-  const summary = { critical: 0, warning: 0, info: 0, exempt: 0 };
-  for (const finding of findings) summary[standing(finding)]++;
-  return summary;
+/** With the other standings at zero. */
+export function only(summary: FindingSummary, standings: Standing[]): FindingSummary {
+  const kept = Object.fromEntries(standings.map((each) => [each, summary[each]]));
+  return { critical: 0, warning: 0, info: 0, exempt: 0, ...kept };
+}
+
+/** The listed findings of each of the server's groups, in its order. */
+export function grouped(groups: FindingGroup[] = [], findings: Finding[]) {
+  const members = new Map(groups.map(({ value }) => [value, [] as Finding[]]));
+  for (const finding of findings) for (const value of finding.groups ?? []) members.get(value)?.push(finding);
+  return groups.map((group) => ({ ...group, findings: members.get(group.value) ?? [] }));
 }
 
 export function unjudgedIn(cluster: string, unjudged: Unjudged[]): Unjudged[] {
@@ -31,7 +38,7 @@ export function unjudgedIn(cluster: string, unjudged: Unjudged[]): Unjudged[] {
 
 /** Calls `changed` whenever a finding may have opened, changed or closed, until `signal` or a refusal ends it. */
 async function follow(params: Params, signal: AbortSignal, changed: () => void) {
-  const question = { ...params, watch: true, allowWatchBookmarks: true };
+  const question = { ...params, by: null, watch: true, allowWatchBookmarks: true };
   while (!signal.aborted) {
     // A watch starts with all that are open, and its first bookmark ends those.
     let begun = false;

@@ -20,9 +20,17 @@ const AT_ONCE = 50;
 export const Asked = createContext<Params>({});
 
 /** Each opens in place. The address names the one that is open. */
-export function FindingRows({ findings, label }: { findings: Finding[]; label: string }) {
+export function FindingRows({
+  findings,
+  label,
+  first = AT_ONCE,
+}: {
+  findings: Finding[];
+  label: string;
+  first?: number;
+}) {
   const opened = param("finding");
-  const [shown, more] = useFew(findings, AT_ONCE, findings.findIndex(({ id }) => id === opened) + 1);
+  const [shown, more] = useFew(findings, AT_ONCE, findings.findIndex(({ id }) => id === opened) + 1, first);
   return (
     <>
       <ul class="findings" aria-label={label}>

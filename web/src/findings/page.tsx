@@ -13,12 +13,17 @@ import { number } from "../format";
 import { hrefWith, param } from "../router";
 import { Filter, useFilter } from "../search/filter";
 import { ExportButton } from "../search/toolbar";
-import { FINDINGS, STANDINGS, standing, summarize, useFindings } from "./api";
-import { byLabel, useLabel } from "./labels";
+import { FINDINGS, grouped, only, STANDINGS, type Standing, standing, useFindings } from "./api";
 import { FindingRows } from "./list";
 import { NoFindings, NotJudged, Tally } from "./summary";
 
-const GROUPINGS = { "": "Nothing", check: "Check", cluster: "Cluster", label: "Team label" };
+const GROUPINGS = {
+  "": "Nothing",
+  check: "Check",
+  cluster: "Cluster",
+  label: "Team label",
+  "namespace-label": "Namespace label",
+};
 const PROFILES = ["best-practice", "pod-security", "upgrade"];
 const USUAL_LABEL = "team";
 const HEADINGS = "Severity Cluster Namespace Kind Name Check Since Message Field Remedy Effects Exemption ID".split(
@@ -31,6 +36,10 @@ function cells(finding: Finding): unknown[] {
   if (moreEffects) affected.push(`and ${moreEffects} more`);
   const place = [object.cluster, object.namespace, object.kind, object.name];
   return [severity, ...place, check, since, message, field, remedy, affected.join(", "), exemption?.reason, id];
+}
+
+function among(findings: Finding[], standings: Standing[]): Finding[] {
+  return findings.filter((finding) => standings.includes(standing(finding)));
 }
 
 function tabNames(summary?: FindingSummary): Record<string, string> {
@@ -47,17 +56,18 @@ function tabNames(summary?: FindingSummary): Record<string, string> {
 export function FindingsPage() {
   const filter = useFilter();
   const by = param("by");
+  const label = by.endsWith("label") && (param("label") || USUAL_LABEL);
   const search = filter && {
     ...filter,
     check: param("check"),
     profile: param("profile"),
     withExempt: true,
   };
-  const request = useFindings(search);
+  const request = useFindings(search && { ...search, by: label ? `${by}:${label}` : by });
   const show = STANDINGS.find((each) => each === param("show"));
-  const isShown = (finding: Finding) => (show ? standing(finding) === show : !finding.exemption);
+  const standings = STANDINGS.filter((each) => (show ? each === show : each !== "exempt"));
   const all = request.data?.items ?? [];
-  const shown = all.filter(isShown);
+  const shown = among(all, standings);
 
   async function* exported() {
     yield [HEADINGS, ...shown.map(cells)];
@@ -69,14 +79,14 @@ export function FindingsPage() {
         {search && request.data && (
           <>
             <ExportButton name="findings" exported={exported} />
-            <ExportJson search={search} isShown={isShown} />
+            <ExportJson search={search} standings={standings} />
           </>
         )}
       </PageHeader>
       <Filter placeholder="cluster:prod-* namespace:shop team=checkout" error={request.error} />
       <Settings>
         <ChoiceSetting name="by" label="Group by" names={GROUPINGS} />
-        {by === "label" && <TextSetting name="label" label="Label" placeholder={USUAL_LABEL} size={14} />}
+        {label && <TextSetting name="label" label="Label" placeholder={USUAL_LABEL} size={14} />}
         <TextSetting
           name="check"
           label="Only these checks"
@@ -93,16 +103,16 @@ export function FindingsPage() {
       />
       {search && (
         <Answered request={request}>
-          {({ unjudged }) => (
+          {({ unjudged, groups }) => (
             <>
               <NotJudged unjudged={unjudged} />
               {shown.length === 0 ? (
                 <NoFindings unjudged={unjudged} only={show} />
-              ) : by === "label" ? (
-                <ByLabel label={param("label") || USUAL_LABEL} findings={shown} />
-              ) : by === "check" || by === "cluster" ? (
+              ) : groups ? (
                 <Groups
-                  groups={[...Map.groupBy(shown, ({ check, object }) => (by === "check" ? check : object.cluster))]}
+                  groups={grouped(groups, shown)}
+                  standings={standings}
+                  unnamed={label ? `No ${label} label` : `No ${by}`}
                 />
               ) : (
                 <div class="card">
@@ -117,14 +127,16 @@ export function FindingsPage() {
   );
 }
 
-/** The worst finding comes first, and so does its group. */
-function Groups({ groups }: { groups: [string, Finding[]][] }) {
-  const [shown, more] = useFew(groups, 20);
+function Groups(props: { groups: ReturnType<typeof grouped>; standings: Standing[]; unnamed: string }) {
+  const [shown, more] = useFew(
+    props.groups.filter(({ findings }) => findings.length > 0),
+    20,
+  );
   return (
     <>
-      {shown.map(([name, findings]) => (
-        <Card key={name} title={name} actions={<Tally summary={summarize(findings)} />}>
-          <FindingRows findings={findings} label={name} />
+      {shown.map(({ value, summary, findings }) => (
+        <Card key={value} title={value || props.unnamed} actions={<Tally summary={only(summary, props.standings)} />}>
+          <FindingRows findings={findings} label={value || props.unnamed} />
         </Card>
       ))}
       {more}
@@ -132,25 +144,14 @@ function Groups({ groups }: { groups: [string, Finding[]][] }) {
   );
 }
 
-function ByLabel({ label, findings }: { label: string; findings: Finding[] }) {
-  return (
-    <Answered request={useLabel(label, findings)}>
-      {(values) => (
-        <Groups groups={[...byLabel(findings, values)].map(([value, own]) => [value ?? `No ${label} label`, own])} />
-      )}
-    </Answered>
-  );
-}
-
 /** Asks again, for the changes that came before the findings. */
-function ExportJson({ search, isShown }: { search: Params; isShown: (finding: Finding) => boolean }) {
+function ExportJson({ search, standings }: { search: Params; standings: Standing[] }) {
   const [failure, setFailure] = useState("");
   async function save() {
     setFailure("");
     try {
       const { data, warnings } = await get<FindingList>(FINDINGS, search);
-      const items = data.items.filter(isShown);
-      const list = { ...data, summary: summarize(items), items, warnings };
+      const list = { ...data, summary: only(data.summary, standings), items: among(data.items, standings), warnings };
       download("portolan-findings.json", "application/json", [JSON.stringify(list, null, 2)]);
     } catch (error) {
       setFailure(`Nothing was exported: ${asApiError(error).message}`);

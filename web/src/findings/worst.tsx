@@ -1,13 +1,12 @@
 // What the first page shows of the findings.
 
-import { get } from "../api/client";
-import type { FindingList, FindingSummary, Unjudged } from "../api/types";
-import { type Request, useRequest } from "../api/use-request";
+import type { FindingList } from "../api/types";
+import type { Request } from "../api/use-request";
 import { Card } from "../components/page";
 import { Answered } from "../components/states";
 import { number } from "../format";
 import { href } from "../router";
-import { FINDINGS, summarize, unjudgedIn } from "./api";
+import { unjudgedIn } from "./api";
 import { FindingRows } from "./list";
 import { NoFindings, NotJudged, Tally } from "./summary";
 
@@ -42,31 +41,15 @@ export function WorstFindings({ request }: { request: Request<FindingList> }) {
   );
 }
 
-export interface HealthOfClusters {
-  /** By cluster. One with no findings is absent. */
-  summaries: Map<string, FindingSummary>;
-  unjudged: Unjudged[];
-}
-
-/** It needs every finding, so it waits for the worst, and follows their totals. */
-export function useHealthOfClusters(worst: Request<FindingList>): Request<HealthOfClusters> {
-  async function ask(signal: AbortSignal) {
-    const { data, warnings } = await get<FindingList>(FINDINGS, { withChanges: "false" }, { signal });
-    const byCluster = [...Map.groupBy(data.items, ({ object }) => object.cluster)];
-    const summaries = new Map(byCluster.map(([name, findings]) => [name, summarize(findings)]));
-    return { data: { summaries, unjudged: data.unjudged }, warnings };
-  }
-  return useRequest(ask, [worst.data?.summary, worst.data?.unjudged], { refreshSeconds: 30, waiting: worst.loading });
-}
-
-export function ClusterHealth({ name, health }: { name: string; health: Request<HealthOfClusters> }) {
-  if (!health.data) return <span class="muted">{health.error ? "Not judged" : "…"}</span>;
-  const summary = health.data.summaries.get(name);
+/** `findings` are grouped by cluster. */
+export function ClusterHealth({ name, findings }: { name: string; findings: Request<FindingList> }) {
+  if (!findings.data) return <span class="muted">{findings.error ? "Not judged" : "…"}</span>;
+  const summary = findings.data.groups?.find(({ value }) => value === name)?.summary;
   const q = `cluster:${name}`;
   return (
     <span class="tally">
       {summary && <Tally summary={summary} href={(show) => href("findings", { q, show })} />}
-      {unjudgedIn(name, health.data.unjudged).length > 0 ? (
+      {unjudgedIn(name, findings.data.unjudged).length > 0 ? (
         <a class="badge muted" href={href("findings", { q })}>
           Not fully judged
         </a>

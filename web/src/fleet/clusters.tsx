@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
-import type { Counts } from "../api/types";
+import type { Counts, FindingList } from "../api/types";
 import type { Request } from "../api/use-request";
 import { Headings } from "../components/cell";
 import { Card } from "../components/page";
 import { Empty } from "../components/states";
-import { ClusterHealth, type HealthOfClusters } from "../findings/worst";
+import { ClusterHealth } from "../findings/worst";
 import { number, plural, sentence } from "../format";
 import { at, href } from "../router";
 import { freshness, ownLabels, type PediaCluster, syncProblems } from "./cluster-status";
@@ -15,17 +15,19 @@ const TONES: Record<string, string> = { Ready: "ok", Down: "bad" };
 interface Props {
   sizes: Counts;
   statuses?: PediaCluster[];
-  health: Request<HealthOfClusters>;
+  /** Grouped by cluster. */
+  findings: Request<FindingList>;
 }
 
 /** A user who may not read PediaClusters has no `statuses`, and sees the clusters in which they have objects. */
-export function Clusters({ sizes, statuses = [], health }: Props) {
+export function Clusters({ sizes, statuses = [], findings }: Props) {
   const [expanded, setExpanded] = useState(false);
   const sizeOf = new Map(sizes.groups.map(({ keys, count }) => [keys[0] ?? "", count]));
   const statusOf = new Map(statuses.map((cluster) => [cluster.metadata.name, cluster]));
+  const summaryOf = new Map(findings.data?.groups?.map(({ value, summary }) => [value, summary]));
   const clusters = [...new Set([...sizeOf.keys(), ...statusOf.keys()])].sort().map((name) => {
     const cluster = statusOf.get(name);
-    const { critical = 0, warning = 0 } = health.data?.summaries.get(name) ?? {};
+    const { critical = 0, warning = 0 } = summaryOf.get(name) ?? {};
     const problems = cluster ? syncProblems(cluster) : [];
     return { name, cluster, size: sizeOf.get(name) ?? 0, problems, critical, warning };
   });
@@ -72,7 +74,7 @@ export function Clusters({ sizes, statuses = [], health }: Props) {
                 <span class="muted wide-only cluster-labels">{cluster && ownLabels(cluster).join("  ")}</span>
               </td>
               <td>
-                <ClusterHealth name={name} health={health} />
+                <ClusterHealth name={name} findings={findings} />
               </td>
               {detailed && <Status cluster={cluster} problems={problems} />}
               <td>

@@ -9,7 +9,7 @@ import { ObjectName } from "../components/object-link";
 import { Card, PageHeader } from "../components/page";
 import { Answered, Empty } from "../components/states";
 import { useFindings } from "../findings/api";
-import { useHealthOfClusters, WORST, WorstFindings } from "../findings/worst";
+import { WORST, WorstFindings } from "../findings/worst";
 import { age, dateTime, lastWord, number, plural } from "../format";
 import { healthTone } from "../health";
 import { at, href, objectHref } from "../router";
@@ -23,8 +23,7 @@ const GLANCE = 7;
 export function FleetPage() {
   const sizes = useCounts({ by: "cluster" }, { refreshSeconds: 10 });
   const statuses = useGet<List<PediaCluster>>(PEDIA_CLUSTERS, { live: true, at: null }, { refreshSeconds: 10 });
-  const findings = useFindings({}, WORST);
-  const health = useHealthOfClusters(findings);
+  const findings = useFindings({ by: "cluster" }, WORST);
   const detail =
     sizes.data && `${plural(sizes.data.total, "object")} in ${plural(sizes.data.groups.length, "cluster")}`;
   return (
@@ -32,7 +31,7 @@ export function FleetPage() {
       <PageHeader title="Fleet" detail={detail ?? "\u00a0"} />
       {(sizes.data || !sizes.error) && <WorstFindings request={findings} />}
       <Answered request={sizes}>
-        {(data) => <Clusters sizes={data} statuses={statuses.data?.items} health={health} />}
+        {(data) => <Clusters sizes={data} statuses={statuses.data?.items} findings={findings} />}
       </Answered>
       {(sizes.data || !sizes.error) && (
         <div class="glances">

@@ -1,20 +1,21 @@
 import { FLEET } from "../api/client";
 import { useCounts } from "../api/counts";
 import type { List } from "../api/objects";
-import type { Finding, FindingList, Unjudged } from "../api/types";
+import type { FindingList, FindingSummary, Unjudged } from "../api/types";
 import { useGet } from "../api/use-request";
 import { useFew } from "../components/few";
 import { Card, PageHeader, Tabs } from "../components/page";
 import { Settings, TextSetting } from "../components/settings";
 import { Answered, Empty } from "../components/states";
-import { summarize, unjudgedIn, useFindings } from "../findings/api";
+import { grouped, unjudgedIn, useFindings } from "../findings/api";
 import { Asked, FindingRows } from "../findings/list";
 import { NotJudged, Tally } from "../findings/summary";
 import { PEDIA_CLUSTERS, type PediaCluster } from "../fleet/cluster-status";
 import { number, plural } from "../format";
 import { at, hrefWith, param } from "../router";
 
-const CHECKS = "removed-api,version-skew,drain-blocked";
+/** So that many findings of one check do not bury those of another. */
+const OF_EACH_CHECK = 3;
 const MOST_OFFERED = 6;
 
 /** The worst first. */
@@ -25,9 +26,8 @@ const VERDICTS = [
   { text: "Nothing found", tone: "ok" },
 ] as const;
 
-function verdictOn(findings: Finding[], unjudged: Unjudged[]) {
-  if (findings.some(({ severity }) => severity === "critical")) return VERDICTS[0];
-  return VERDICTS[unjudged.length > 0 ? 1 : findings.length > 0 ? 2 : 3];
+function verdictOn(summary: FindingSummary | undefined, unjudged: Unjudged[]) {
+  return VERDICTS[summary?.critical ? 0 : unjudged.length > 0 ? 1 : summary ? 2 : 3];
 }
 
 /** From the step after the oldest version in use to two past the newest. */
@@ -47,10 +47,13 @@ export function UpgradePage() {
   const versions = new Map(statuses.data?.items.map(({ metadata, status }) => [metadata.name, status?.version ?? ""]));
   const choices = offered([...versions.values(), ...(kubelets.data?.groups.map(({ keys }) => keys[0] ?? "") ?? [])]);
   const upgradeTo = param("to") || choices.at(-2) || "";
-  const request = useFindings(upgradeTo ? { upgradeTo, check: CHECKS } : null);
+  const request = useFindings(upgradeTo ? { upgradeTo, check: param("check"), by: "cluster" } : null);
   return (
     <div class="page">
-      <PageHeader title="Upgrade" detail="Removed APIs, version skew, and budgets that would block a drain" />
+      <PageHeader
+        title="Upgrade"
+        detail="Removed APIs, version skew, budgets that would block a drain, and what is wrong already"
+      />
       <Settings>
         {choices.length > 0 && (
           <div>
@@ -65,6 +68,13 @@ export function UpgradePage() {
           </div>
         )}
         <TextSetting name="to" label={choices.length > 0 ? "Or another" : "To Kubernetes"} placeholder="1.N" size={8} />
+        <TextSetting
+          name="check"
+          label="Only these checks"
+          placeholder="All"
+          size={32}
+          suggestions={[...new Set(request.data?.items.map(({ check }) => check))].sort()}
+        />
       </Settings>
       {upgradeTo ? (
         <Asked.Provider value={{ upgradeTo }}>
@@ -84,11 +94,11 @@ export function UpgradePage() {
 }
 
 function Verdicts(props: { list: FindingList; clusters: string[]; versions: Map<string, string> | null }) {
-  const { items, unjudged, summary } = props.list;
-  const byCluster = Map.groupBy(items, ({ object }) => object.cluster);
-  const clusters = [...new Set([...props.clusters, ...byCluster.keys()])].map((name) => {
-    const findings = byCluster.get(name) ?? [];
-    return { name, findings, verdict: verdictOn(findings, unjudgedIn(name, unjudged)) };
+  const { items, groups, unjudged, summary } = props.list;
+  const byCluster = new Map(grouped(groups, items).map((group) => [group.value, group]));
+  const clusters = [...new Set([...byCluster.keys(), ...props.clusters])].map((name) => {
+    const { findings = [], summary } = byCluster.get(name) ?? {};
+    return { name, findings, summary, verdict: verdictOn(summary, unjudgedIn(name, unjudged)) };
   });
   clusters.sort((one, other) => VERDICTS.indexOf(one.verdict) - VERDICTS.indexOf(other.verdict));
   const blocked = clusters.filter(({ verdict }) => verdict === VERDICTS[0]).length;
@@ -102,7 +112,7 @@ function Verdicts(props: { list: FindingList; clusters: string[]; versions: Map<
         <Tally summary={summary} />
       </p>
       <NotJudged unjudged={unjudged} />
-      {shown.map(({ name, findings, verdict }) => (
+      {shown.map(({ name, findings, summary, verdict }) => (
         <Card
           key={name}
           title={
@@ -111,13 +121,16 @@ function Verdicts(props: { list: FindingList; clusters: string[]; versions: Map<
               <span class={`badge ${verdict.tone}`}>{verdict.text}</span>
             </>
           }
-          actions={<Tally summary={summarize(findings)} />}
+          actions={summary && <Tally summary={summary} />}
         >
-          {findings.length > 0 && <FindingRows findings={findings} label={name} />}
+          {[...Map.groupBy(findings, ({ check }) => check)].map(([check, same]) => (
+            <FindingRows key={check} findings={same} label={`${name} ${check}`} first={OF_EACH_CHECK} />
+          ))}
         </Card>
       ))}
       {more}
       <p class="muted">
+        Any critical finding blocks a cluster, as with <code>portolan findings --upgrade-to --fail-on critical</code>.
         Only what you may see is judged. A client that only reads an old API leaves no trace, and so no finding.
       </p>
     </>
