@@ -159,7 +159,7 @@ test("an open Pod says that its Secret has gone, without waiting to ask again", 
   await page.locator(".entry-title").getByText("Deleted").waitFor();
 });
 
-test("an open search says that its cluster has gone, and that it is back", async () => {
+test("an open search says that its cluster hangs, that it has gone, and that it is back", async () => {
   const page = await signedIn(browser, portolan);
   const notice = page.getByText(/^Cluster live: down/);
   const live = page.getByText("Live", { exact: true });
@@ -167,6 +167,9 @@ test("an open search says that its cluster has gone, and that it is back", async
   await page.evaluate("{ const every = setInterval; window.setInterval = (run, pause) => every(run, pause / 5); }");
   await go(page, "search?q=configmaps/shared");
   await live.waitFor();
+  way.hang();
+  await page.getByText(/^Cluster live: not answering/).waitFor();
+  expect(await live.count()).toBe(0);
   way.cut();
   await notice.waitFor();
   expect(await live.count()).toBe(0);
@@ -186,6 +189,10 @@ test("an open search says that its cluster has gone, and that it is back", async
     await settled(page);
     expect((await texts(page.locator(".notice, .entry-gap"))).join(), address).not.toContain("live");
   }
+
+  await go(page, "changes");
+  await page.getByText("Gap in live").first().waitFor();
+  await page.locator(".histogram-gap").first().waitFor();
 
   await go(page, "search?q=configmaps/shared");
   await notice.waitFor();

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-/** The way to a port on loopback, which a test can cut and mend far quicker than the program there could restart. */
+/** The way to a port on loopback, which a test can hang, cut and mend far quicker than the program there could restart. */
 export class Link {
   port = 0;
   private readonly sockets = new Set<Socket>();
@@ -28,6 +28,11 @@ export class Link {
     await once(link.server.listen(0, "127.0.0.1").unref(), "listening");
     link.port = (link.server.address() as AddressInfo).port;
     return link;
+  }
+
+  /** Nothing passes on the connections that are open, and neither end is told. */
+  hang() {
+    for (const socket of this.sockets) socket.unpipe();
   }
 
   cut() {

@@ -220,13 +220,3 @@ test("a long timeline pages backward, and the histogram zooms in by keyboard", a
   await link(page, "Zoom out").click();
   await expect.poll(() => entries.count()).toBeGreaterThanOrEqual(100);
 });
-
-test("a time when a cluster is not watched is marked in the histogram and the timeline", async () => {
-  const page = await signedIn(browser, portolan);
-  await section(page, "Changes").click();
-  await settled(page);
-  expect(await page.getByText("Gap in live").count()).toBe(0);
-  await programs.stopControlPlane();
-  await page.getByText("Gap in live").first().waitFor();
-  await page.locator(".histogram-gap").first().waitFor();
-});

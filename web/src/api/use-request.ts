@@ -14,7 +14,7 @@ export interface Request<Data> {
 }
 
 /** For a page's main answer. No watch says that a cluster has gone or come back, or that an age has grown. */
-export const FRESH = { refreshSeconds: 5 };
+export const FRESH = { refreshSeconds: 3 };
 
 export interface Options {
   /** Asks again this often, while the page is visible and shows the present. */

@@ -22,3 +22,9 @@ test("failing types are named, unless the whole cluster is down", () => {
   expect(syncProblems({ metadata, status: { state: "Ready", syncResources } })).toEqual(["jobs.batch: forbidden"]);
   expect(syncProblems({ metadata, status: { state: "Down", syncResources, conditions } })).toEqual(["no route"]);
 });
+
+test("a cluster that has stopped answering is not live", () => {
+  const silent = { ...failure, type: "ClusterHealthy", status: "Unknown" as const, reason: "NotAnswering" };
+  const cluster = { metadata, status: { state: "Ready", currentAt, conditions: [{ ...silent, message: "silent" }] } };
+  expect([freshness(cluster, NOW), ...syncProblems(cluster)]).toEqual(["As of 5m ago", "silent"]);
+});

@@ -19,17 +19,22 @@ function isWhole({ status, reason, initialListPhase, skippedCount }: SyncConditi
   return status === "Syncing" && !reason && !initialListPhase && !skippedCount;
 }
 
+/** What is said of a cluster that has stopped answering, and is not yet down. */
+function silence(status?: PediaClusterStatus): string | undefined {
+  return status?.conditions?.find(({ reason }) => reason === "NotAnswering")?.message;
+}
+
 export function freshness({ metadata, status }: PediaCluster, now = Date.now()): string {
   const since = status?.currentAt && age(status.currentAt, now);
   if (since && ["demo", "snapshot"].includes(metadata.labels?.[ORIGIN] ?? "")) return `Loaded ${since} ago`;
   const types = status?.syncResources?.flatMap(({ resources }) => resources.flatMap((each) => each.syncConditions));
-  if (status?.state === "Ready") return (types ?? []).every(isWhole) ? "Live" : "Partly live";
+  if (status?.state === "Ready" && !silence(status)) return (types ?? []).every(isWhole) ? "Live" : "Partly live";
   return since ? `As of ${since} ago` : "Not yet synced";
 }
 
 /** What is not synced, and why. */
 export function syncProblems({ status = {} }: PediaCluster): string[] {
-  const whyNotReady = status.conditions?.find(({ type }) => type === "Ready")?.message;
+  const whyNotReady = status.conditions?.find(({ type }) => type === "Ready")?.message || silence(status);
   const ofTypes = (status.syncResources ?? []).flatMap(({ group, resources }) =>
     resources.flatMap(({ name, syncConditions }) =>
       syncConditions.flatMap(({ status: state, reason, message, skippedCount }) => {
