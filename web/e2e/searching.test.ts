@@ -118,6 +118,12 @@ test("every column sorts the way that its arrow points, and a sort that does not
   await page.getByText("These are not sorted by nonsense").waitFor();
   await link(page, "mailer").first().waitFor();
   expect(page.url()).not.toContain("sort");
+
+  await open(page, "search?q=envoy ns:payments");
+  const unsorted = await column(page, "Match");
+  await sort("Match", "ascending");
+  await expect.poll(() => column(page, "Match")).toEqual(unsorted.toSorted());
+  expect(unsorted).not.toEqual(unsorted.toSorted());
 });
 
 test("the copied command finds what the page does", async () => {
@@ -156,8 +162,8 @@ test("the number of a group leads to that many objects", async () => {
     "q=nodes,deploy&by=namespace",
     "q=roles cluster:new&by=name",
     "q=deploy&by=created_at",
-    "q=deploy&by=column:age",
-    "q=pods&by=node",
+    "q=cronjobs&by=column:age&by=column:last-schedule",
+    "q=pods,nodes,deploy&by=node",
     "q=pods&by=workload",
     "q=pods&by=owner_uid",
     "q=pods&by=column:status",
@@ -181,7 +187,7 @@ test("the number of a group leads to that many objects", async () => {
       groups.filter(({ key, address }) => !address || /^\d{10}$|\dZ$/.test(key)),
       grouping,
     ).toEqual([]);
-    const odd = groups.filter(({ key }) => /^(Widget|Ingress|\(none\)|a,b)$/.test(key));
+    const odd = groups.filter(({ key }) => /^(Widget|Ingress|\(none\)|a,b|sample-eu-worker-1)$/.test(key));
     for (const { address, count } of odd.length > 0 ? odd : groups.slice(0, 1)) {
       await open(page, address ?? "");
       expect.soft(await total(page), address ?? "").toMatch(new RegExp(`^${count} object`));

@@ -40,6 +40,7 @@ export function plural(count: number, noun: string): string {
 export function sentence(message: string): string {
   return message
     .replace(/(?<!["=])\b\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => dateTime(time))
+    .replace(/between (.+) and \1$/, "at $1")
     .replace(/^[a-z]+\b(?![-./:])/, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }
 

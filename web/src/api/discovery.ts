@@ -23,26 +23,29 @@ interface Group {
       scope: string;
       verbs: string[];
       shortNames?: string[];
+      /** On a type that only repeats the one of its name in that group. */
+      primaryGroup?: string;
     }[];
   }[];
 }
 
 const AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
-/** Discovery does not say which groups only repeat the types of others. */
-const SECOND_GROUPS = { extensions: ["apps", "networking.k8s.io", "policy"], "events.k8s.io": [""] };
 
 /** Each synced type once, in its preferred version, with the core group first. */
 export async function discover(signal: AbortSignal): Promise<Answer<ResourceType[]>> {
   const roots = ["api", "apis"].map((root) => get<List<Group>>(`${FLEET}/${root}`, {}, { signal, accept: AGGREGATED }));
   const types = new Map<string, ResourceType>();
+  const twins: { name: string; group: string; primary: string }[] = [];
   for (const { metadata, versions } of (await Promise.all(roots)).flatMap((answer) => answer.data.items)) {
     for (const { version, resources = [] } of versions) {
-      for (const { resource, responseKind, scope, verbs, shortNames = [] } of resources) {
-        const name = `${metadata.name ?? ""}/${resource}`;
+      for (const { resource, responseKind, scope, verbs, shortNames = [], primaryGroup } of resources) {
+        const group = metadata.name ?? "";
+        const name = `${group}/${resource}`;
         // `kubectl top` finds its types here too, but they are relayed, and cannot be searched.
         if (types.has(name) || !verbs.includes("watch")) continue;
+        if (primaryGroup !== undefined) twins.push({ name, group, primary: `${primaryGroup}/${resource}` });
         types.set(name, {
-          apiVersion: metadata.name ? `${metadata.name}/${version}` : version,
+          apiVersion: group ? `${group}/${version}` : version,
           kind: responseKind.kind,
           resource,
           namespaced: scope === "Namespaced",
@@ -51,11 +54,9 @@ export async function discover(signal: AbortSignal): Promise<Answer<ResourceType
       }
     }
   }
-  for (const type of types.values()) {
-    for (const [second, firsts] of Object.entries(SECOND_GROUPS)) {
-      if (firsts.includes(groupOf(type.apiVersion)) && types.delete(`${second}/${type.resource}`))
-        type.secondGroup = second;
-    }
+  for (const { name, group, primary } of twins) {
+    const type = types.get(primary);
+    if (type && types.delete(name)) type.secondGroup = group;
   }
   return { data: [...types.values()], warnings: [] };
 }

@@ -70,7 +70,13 @@ export function ChangesPage() {
         />
         <StatusSwitch />
       </PageHeader>
-      <SearchBox value={param("q")} mistake={mistake} onSearch={(q) => setParams({ q })} quiet />
+      <SearchBox
+        placeholder="Filter, such as deploy cluster:prod-* namespace:shop app=web"
+        value={param("q")}
+        mistake={mistake}
+        onSearch={(q) => setParams({ q })}
+        quiet
+      />
       <Answered request={discovery} quiet>
         {() =>
           search &&

@@ -84,7 +84,11 @@ export function Groups({ search, change, report }: SearchViewProps) {
                           </a>
                         </td>
                       ))}
-                      <td class="bar-count">{number(count)}</td>
+                      <td class="bar-count">
+                        <a href={groupHref(keys)} tabIndex={-1}>
+                          {number(count)}
+                        </a>
+                      </td>
                       <td class="bar-track">
                         <div class="bar" style={{ width: `${(100 * count) / (groups[0]?.count ?? count)}%` }} />
                       </td>

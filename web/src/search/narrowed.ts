@@ -33,7 +33,7 @@ function withKinds(query: Query, known: ResourceType[], fits: (type: ResourceTyp
   return names.length > 0 ? withList(query, "kind", names) : undefined;
 }
 
-/** The search, narrowed to one group. Nothing, where the box has no way to say that. */
+/** The search, narrowed to one group. Nothing, for a kind that discovery has yet to give. */
 export function narrowed(text: string, known: ResourceType[], field: string, key: string | null): string | undefined {
   const query = parseQuery(text, known);
   const and = (term: string) => `${text} ${term}`.trim();
@@ -43,14 +43,7 @@ export function narrowed(text: string, known: ResourceType[], field: string, key
     return key ? withList(query, field, [key]) : and(`!metadata.${field}`);
   }
   if (field === "version") return and(`.apiVersion=~${quote(`(^|/)${asPattern(key ?? "")}$`)}`);
-  if (field === "node") {
-    // Among other kinds, the group also has the Node itself.
-    const onlyPods = query.types.length === 1 && query.types[0]?.kind === "Pod";
-    return onlyPods ? and(requirement("spec.nodeName", key)) : undefined;
-  }
   const [, prefix, name] = /^cluster-label:(?:(.*)\/)?(.*)/.exec(field) ?? [];
   if (name) return and(requirement(`label:${prefix ? `${prefix}.` : ""}cluster.portolan.dev/${name}`, key));
-  const [path, time] = [PATHS[field.toLowerCase()] ?? field, timeOfKey(field, key)];
-  // Other ages can only be compared with a duration.
-  return time && path.startsWith("column:") ? undefined : and(requirement(path, time ?? key));
+  return and(requirement(PATHS[field.toLowerCase()] ?? field, timeOfKey(field, key) ?? key));
 }

@@ -21,6 +21,11 @@ test.each([
   ["tier in (a, b) app = web", { labelSelector: "tier in (a, b),app = web" }],
   ["logged in twice", { text: "logged in twice" }],
   ["request:cpu>1 !limit:a.io/gpu", { fieldSelector: "request:cpu>1,!limit:a.io/gpu" }],
+  ["namespace-label:team=a !node-label:b/c", { fieldSelector: "namespace-label:team=a,!node-label:b/c" }],
+  [
+    "workload=Job/a workload=b workload.io/c=d",
+    { fieldSelector: "workload=Job/a", labelSelector: "workload=b,workload.io/c=d" },
+  ],
   ["label:a.b=c label:team", { labelSelector: "a.b=c,team" }],
   [".type=Warning field:spec.tls !spec.nodeName", { fieldSelector: ".type=Warning,spec.tls,!spec.nodeName" }],
   ["..image=~envoy:v1\\.22 spec.replicas>=3", { fieldSelector: "..image=~envoy:v1\\.22,spec.replicas>=3" }],

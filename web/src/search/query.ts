@@ -89,7 +89,7 @@ export function isPath(key: string): boolean {
 
 /** Only the server can work these out. */
 export function isComputed(field: string): boolean {
-  return /^(?:request|limit|column|fact|health):|^health$/.test(field);
+  return /^(?:request|limit|column|fact|health|namespace-label|node-label):|^health$/.test(field);
 }
 
 /** Takes kubectl's names: `pods`, `Pod`, `po`, `deployments.apps`. */
@@ -119,7 +119,9 @@ function classify(source: string, span: Span): Term {
   const { end } = scan(source, keyStart, /[\s=!<>]/);
   const compares = /^(?:[\s=<>]|![=~])/.test(source.slice(end));
   if (/^["']/.test(source) || !(compares || keyStart)) return { ...base, is: "word", word: unquote(source) };
-  return { ...base, is: isPath(source.slice(keyStart, end)) ? "field" : "label", selector: source };
+  // `workload` is a common label too, but no label's value has a slash.
+  const isField = isPath(source.slice(keyStart, end)) || /^workload(?![\w./-]).*\//.test(source);
+  return { ...base, is: isField ? "field" : "label", selector: source };
 }
 
 /** As on the command line, a first word may name kinds: `pods`, `deploy,sts` or `deploy/web`. */

@@ -172,7 +172,7 @@ export function Results({ search, change, report }: SearchViewProps) {
                   {columns.map((column, index) => (
                     <Heading key={`${index}${column.heading}`} {...column} sort={view.sort} />
                   ))}
-                  {words.length > 0 && <th scope="col">Match</th>}
+                  {words.length > 0 && <Heading heading="Match" field="match" sort={view.sort} />}
                 </>
               }
               row={(index) => {
