@@ -21,13 +21,14 @@ impl Quantity {
         }
         let (twos, tens) = scale_of(suffix)?;
         let mut exponent = i64::from(tens) + 9 - fraction.len() as i64;
-        let mut digits: i128 = 0;
-        for digit in whole.bytes().chain(fraction.bytes()) {
-            // Digits past these cannot be held once multiplied, and are far below anything that is compared.
-            if digits < (i128::MAX >> twos) / 100 {
-                digits = digits * 10 + i128::from(digit - b'0');
-            } else {
+        let (mut digits, mut is_full, most) = (0_i128, false, i128::MAX >> twos);
+        for digit in whole.bytes().chain(fraction.bytes()).map(|digit| i128::from(digit - b'0')) {
+            // Every digit that fits is kept, so that any value reads back as it prints: a continue token holds it so.
+            is_full = is_full || (digits >= most >> 4 && digits > (most - digit) / 10);
+            if is_full {
                 exponent += 1;
+            } else {
+                digits = digits * 10 + digit;
             }
         }
         digits <<= twos;
@@ -104,6 +105,15 @@ mod tests {
         }
         assert!(Quantity::parse("1e999999999") > Quantity::parse("7Ei"));
         assert!(Quantity::parse(&format!("{}Ei", "9".repeat(100))) > Quantity::parse("7Ei"));
+    }
+
+    #[test]
+    fn a_value_that_has_saturated_reads_back_as_it_prints() {
+        // A commit's short hash may look like the first.
+        for text in ["12e4567", "-1e99", "170141183460469231731687303715.884105721"] {
+            let value = Quantity::parse(text).unwrap();
+            assert_eq!(Quantity::parse(&value.to_string()), Some(value), "{text}");
+        }
     }
 
     #[test]

@@ -127,7 +127,12 @@ pub fn most_yaml_bytes(json: &str) -> usize {
                 in_string = !in_string;
                 false
             }
-            (b'\\', true) => matches!(bytes.next(), Some(b'n' | b'u')),
+            (b'\\', true) => {
+                let escape = bytes.next();
+                // These are written as `\u0009` and the like.
+                lines += usize::from(matches!(escape, Some(b'b' | b'f' | b'r' | b't')));
+                matches!(escape, Some(b'n' | b'u'))
+            }
             (b'{' | b'[', false) => {
                 depth += 1;
                 true
@@ -158,7 +163,8 @@ mod tests {
     fn the_bound_holds_and_is_near_for_what_grows_most() {
         let nested = |inner: &str| format!("{}{inner}{}", r#"{"a":"#.repeat(200), "}".repeat(200));
         let (list, text) = (format!("[{}1]", "1,".repeat(999)), format!(r#""{}""#, r"a\n".repeat(1000)));
-        for json in [nested(&list), nested(&text), format!(r#"{{"a":"{}"}}"#, "\u{7f}".repeat(1000))] {
+        let escaped = ["\u{7f}", r"\t"].map(|each| format!(r#"{{"a":"{}"}}"#, each.repeat(1000)));
+        for json in [nested(&list), nested(&text)].into_iter().chain(escaped) {
             let mut yaml = String::new();
             push_yaml(&mut yaml, Json::new(&json));
             let (length, bound) = (yaml.len(), most_yaml_bytes(&json));
