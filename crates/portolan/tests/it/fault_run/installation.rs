@@ -18,6 +18,8 @@ pub(super) struct Installation {
     pub(super) watchers: Vec<Arc<Watcher>>,
     pub(super) links: [FaultProxy; 2],
     pub(super) store: Store,
+    /// The faults of the latest round, each with its time.
+    pub(super) journal: Vec<String>,
 }
 
 fn portolan() -> PortolanBuilder {
@@ -42,14 +44,25 @@ impl Installation {
                 portolan().args(["--storage", url, "--role=api", "--search-engine=sql"]).start(),
             ],
         };
-        Self { watchers: servers.iter().map(|server| Arc::new(Watcher::new(server))).collect(), servers, links, store }
+        let watchers = servers.iter().map(|server| Arc::new(Watcher::new(server))).collect();
+        Self { servers, watchers, links, store, journal: Vec::new() }
+    }
+
+    /// What explains a failure: the latest faults, and what the servers have logged since the first of them.
+    pub(super) fn report(&self) -> String {
+        let (mut lines, start) = (self.journal.clone(), self.journal.first().cloned().unwrap_or_default());
+        for (index, server) in self.servers.iter().enumerate() {
+            let is_recent = |line: &&str| line.starts_with('2') && **line >= *start;
+            lines.extend(server.log().lines().filter(is_recent).map(|line| format!("{line} (server {index})")));
+        }
+        lines.sort_unstable();
+        format!("on {}:\n{}", self.store.name(), lines.join("\n"))
     }
 
     pub(super) fn compare(&self, truth: &Contents, fresh: &Portolan) -> Result<(), String> {
         for (index, (server, watcher)) in self.servers.iter().zip(&self.watchers).enumerate() {
-            let about = |what: &'static str| {
-                move |error| format!("{what} {} on {}: {error}", server.data_dir().display(), self.store.name())
-            };
+            let about = |what: &'static str| move |error| format!("{what} server {index}: {error}");
+            assert_eq!(watcher.first_wrong(), None, "the watcher of server {index} {}", self.report());
             contents::compare(&watcher.contents(), truth).map_err(about("the watcher of"))?;
             let copy = contents::read(&server.fleet(), None);
             copy.and_then(|copy| contents::compare(&copy, truth)).map_err(about("the copy of"))?;

@@ -74,7 +74,7 @@ fn check(clusters: &[Cluster; 2], installations: &[Installation]) -> BTreeSet<St
     let mut unproven = installations.iter().peekable();
     eventually("every copy equals the clusters, and gives a new server's findings and metrics", || {
         while let Some(installation) = unproven.peek() {
-            installation.compare(&truth, &fresh)?;
+            installation.compare(&truth, &fresh).map_err(|error| format!("{error}\n{}", installation.report()))?;
             unproven.next();
         }
         Ok::<_, String>(())

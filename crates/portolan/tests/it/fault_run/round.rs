@@ -4,6 +4,7 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
+use jiff::Timestamp;
 use portolan_testkit::{Fault, FaultProxy, Portolan, Rule, Seen};
 use serde_json::json;
 
@@ -125,6 +126,7 @@ impl<'a> Player<'a> {
         let (Installation { store, servers, .. }, mut staged) = (&*installation, Vec::new());
         let needs_backup = hand.contains(&Kind::Server(ServerFault::RestoreStore));
         let (place, backup) = (store.name(), if needs_backup { store.back_up(&servers[0]) } else { Vec::new() });
+        installation.journal.clear();
         let mut player = Self { installation, rng, backup, database_is_down: false };
         for &kind in hand {
             sleep(Duration::from_millis(player.rng.u64(..400)));
@@ -132,6 +134,7 @@ impl<'a> Player<'a> {
                 player.end_outages();
                 within(TIME_TO_AIM, || waiting(&staged) < MOST_WAITING);
             }
+            player.installation.journal.push(format!("{:.6} FAULT {kind:?}", Timestamp::now()));
             match kind {
                 Kind::Link(fault) => staged.push((kind, place, player.spoil_link(fault))),
                 Kind::Server(fault) => staged.push((kind, place, Staged::AtOnce(player.strike_server(fault)))),

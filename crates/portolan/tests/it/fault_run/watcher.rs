@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use portolan_testkit::{Client, Portolan, eventually};
 use serde_json::{Value, json};
 
@@ -74,11 +75,12 @@ impl Watcher {
         }
     }
 
-    #[track_caller]
     pub(super) fn contents(&self) -> Contents {
-        let Watched { contents, wrongs, .. } = &*self.copy.lock().unwrap();
-        assert_eq!(*wrongs, [""; 0]);
-        contents.clone()
+        self.copy.lock().unwrap().contents.clone()
+    }
+
+    pub(super) fn first_wrong(&self) -> Option<String> {
+        self.copy.lock().unwrap().wrongs.first().cloned()
     }
 
     pub(super) fn events(&self) -> usize {
@@ -95,7 +97,9 @@ impl Watched {
         }
         if kind == "ERROR" {
             let is_passing = object["code"].as_u64().is_some_and(|code| code >= 500);
-            return self.wrongs.extend((!is_passing).then(|| event.to_string()));
+            return self
+                .wrongs
+                .extend((!is_passing).then(|| format!("{} {event} at {}", Timestamp::now(), self.version)));
         }
         let (key, state) = contents::entry(object, text(&object["kind"]), "");
         let known =
@@ -105,7 +109,7 @@ impl Watched {
             ("MODIFIED", Some(known)) => state.version > known.version || (self.may_go_back && state != *known),
             _ => false,
         };
-        self.wrongs.extend((!follows).then(|| format!("{event} after {known:?}")));
+        self.wrongs.extend((!follows).then(|| format!("{} {event} after {known:?}", Timestamp::now())));
         (self.version, self.events) = (version(object), self.events + 1);
     }
 }
