@@ -246,18 +246,20 @@ impl Ingest {
 
     /// Returns the field manager that wrote last.
     fn write_metadata<'a>(&self, body: &mut String, metadata: Json<'a>, redaction: &Redaction) -> Option<Cow<'a, str>> {
-        let (mut manager, mut namespace, mut annotations) = (None, Json::NULL, Json::NULL);
+        let (mut manager, mut namespace, mut annotations) = (None, None, None);
         for (key, value) in metadata.raw_members() {
             match &*key {
                 "managedFields" => manager = managers::latest(Json::new(value), |_| true),
-                "namespace" => namespace = Json::new(value),
-                "annotations" => annotations = Json::new(value),
+                // Of two equal keys the first counts, as it does for every other reader.
+                "namespace" => namespace = namespace.or(Some(Json::new(value))),
+                "annotations" => annotations = annotations.or(Some(Json::new(value))),
                 _ => {
                     push_key(body, &key);
                     body.push_str(value);
                 }
             }
         }
+        let [namespace, annotations] = [namespace, annotations].map(|value| value.unwrap_or(Json::NULL));
         if self.namespaced {
             push_key(body, "namespace");
             json::push_string(body, self.namespace(&namespace.str_or_empty()));

@@ -35,6 +35,14 @@ fn prunes_and_labels_an_object_and_keeps_unknown_fields() {
 }
 
 #[test]
+fn of_two_namespaces_the_first_counts() {
+    let source = r#"{"metadata":{"name":"web","namespace":"first","namespace":"second"}}"#;
+    let ingest = ingest("", "pods", &IngestRules::new([7; 32]));
+    let key = ingest.object(source.as_bytes()).unwrap().key;
+    assert_eq!((&*key.namespace, &key), ("first", &ingest.key(Json::new(source))));
+}
+
+#[test]
 fn kept_managed_fields_quote_nothing_that_was_emptied() {
     let owned = json!({"f:spec": {
         "f:pins": {r#"v:"sesame""#: {}},
