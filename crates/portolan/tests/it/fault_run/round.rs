@@ -11,6 +11,7 @@ use serde_json::json;
 use super::cluster::Cluster;
 use super::deck::{ClusterFault, Kind, LinkFault, ServerFault};
 use super::installation::Installation;
+use super::store::Store;
 
 /// How long a round waits for requests to run into its faults.
 const TIME_TO_MEET: Duration = Duration::from_secs(8);
@@ -35,7 +36,7 @@ pub(super) fn play(
     rng: &mut Rng,
 ) -> Vec<Outcome> {
     let goes_back = kinds.contains(&Kind::Cluster(ClusterFault::RestoreEtcd));
-    installations.iter().flat_map(|each| &each.watchers).for_each(|watcher| watcher.allow_going_back(goes_back));
+    installations.iter().flat_map(|each| &each.watchers).for_each(|watcher| watcher.begin_round(goes_back));
     let (mut hands, mut cluster_hands) = (vec![Vec::new(); installations.len()], [Vec::new(), Vec::new()]);
     let mut next_cluster = rng.usize(..2);
     for &kind in kinds {
@@ -207,13 +208,11 @@ impl<'a> Player<'a> {
             }
             ServerFault::RestoreStore => {
                 // Half the time, PostgreSQL's servers stay up, as when it fails over to a standby that lags.
-                self.prepare_to_lose_store(which == 0);
-                self.installation.store.restore(&self.installation.servers[0], &self.backup);
+                let backup = self.backup.clone();
+                self.replace_store(which == 0, |store, owner| store.restore(owner, &backup));
             }
             ServerFault::KillMigration => {
-                self.prepare_to_lose_store(true);
-                let Installation { store, servers, .. } = &mut *self.installation;
-                return store.kill_migration(&mut servers[0], delay);
+                return self.replace_store(true, |store, owner| store.kill_migration(owner, delay));
             }
         }
         true
@@ -227,11 +226,15 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn prepare_to_lose_store(&mut self, stops_servers: bool) {
-        self.installation.watchers.iter().for_each(|watcher| watcher.allow_one_expiry());
+    fn replace_store<T>(&mut self, stops_servers: bool, replace: impl FnOnce(&Store, &mut Portolan) -> T) -> T {
+        self.installation.watchers.iter().for_each(|watcher| watcher.allow_expiry(None));
         if stops_servers {
             (0..self.installation.servers.len()).for_each(|server| self.kill(server));
         }
+        let Installation { store, servers, watchers, .. } = &mut *self.installation;
+        let outcome = replace(store, &mut servers[0]);
+        watchers.iter().for_each(|watcher| watcher.allow_expiry(Some(Timestamp::now())));
+        outcome
     }
 
     fn resume_servers(&mut self) {

@@ -27,13 +27,18 @@ struct Watched {
     events: usize,
     /// The events that a correct server cannot send.
     wrongs: Vec<String>,
-    allowed_expiries: usize,
+    /// The revisions below this may have been lost with their store.
+    lost_below: u64,
     may_go_back: bool,
+    /// Whether it has listed in this round.
+    has_listed: bool,
+    has_sql_engine: bool,
 }
 
 impl Watcher {
-    pub(super) fn new(server: &Portolan) -> Self {
-        let watcher = Self { server: server.client().clone(), copy: Mutex::default() };
+    pub(super) fn new(server: &Portolan, has_sql_engine: bool) -> Self {
+        let copy = Mutex::new(Watched { has_sql_engine, ..Watched::default() });
+        let watcher = Self { server: server.client().clone(), copy };
         eventually("the fleet is listed", || watcher.list());
         watcher
     }
@@ -42,18 +47,20 @@ impl Watcher {
         let answer = self.server.request("GET", &format!("{COLLECTIONS}/{EVERYTHING}")).try_send();
         let (list, mut copy) = (answer.ok().filter(|it| it.status == 200)?.json(), self.copy.lock().unwrap());
         copy.contents = elements(&list["items"]).iter().map(|it| contents::entry(it, text(&it["kind"]), "")).collect();
-        copy.version = version(&list);
+        (copy.version, copy.has_listed) = (version(&list), true);
         Some(())
     }
 
-    /// For a store that is replaced, and so may lack what the watcher has seen.
-    pub(super) fn allow_one_expiry(&self) {
-        self.copy.lock().unwrap().allowed_expiries += 1;
+    /// The store is being replaced or, at `ended`, has been. Each start takes its revisions from the clock, so the
+    /// ones that may be lost are the lower ones.
+    pub(super) fn allow_expiry(&self, ended: Option<Timestamp>) {
+        self.copy.lock().unwrap().lost_below = ended.map_or(u64::MAX, |time| time.as_microsecond().cast_unsigned());
     }
 
-    /// For a cluster that is restored.
-    pub(super) fn allow_going_back(&self, may_go_back: bool) {
-        self.copy.lock().unwrap().may_go_back = may_go_back;
+    /// Versions go back in a round in which a cluster is restored.
+    pub(super) fn begin_round(&self, may_go_back: bool) {
+        let mut copy = self.copy.lock().unwrap();
+        (copy.may_go_back, copy.has_listed) = (may_go_back, false);
     }
 
     pub(super) fn run(&self, is_over: &AtomicBool) {
@@ -91,8 +98,7 @@ impl Watcher {
 impl Watched {
     fn take(&mut self, event: &Value) {
         let (kind, object) = (text(&event["type"]), &event["object"]);
-        if kind == "ERROR" && object["code"] == 410 && self.allowed_expiries > 0 {
-            self.allowed_expiries -= 1;
+        if kind == "ERROR" && object["code"] == 410 && self.version.parse().is_ok_and(|it: u64| it < self.lost_below) {
             return self.version.clear();
         }
         if kind == "ERROR" {
@@ -109,6 +115,8 @@ impl Watched {
             ("MODIFIED", Some(known)) => state.version > known.version || (self.may_go_back && state != *known),
             _ => false,
         };
+        // The SQL engine's list may be newer than its version, and the watch then repeats what lies between.
+        let follows = follows || (self.has_sql_engine && self.has_listed);
         self.wrongs.extend((!follows).then(|| format!("{} {event} after {known:?}", Timestamp::now())));
         (self.version, self.events) = (version(object), self.events + 1);
     }
