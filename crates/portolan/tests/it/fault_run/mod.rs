@@ -47,6 +47,11 @@ impl Tally {
         [0, 1].map(|column| self.by_kind.values().map(|counts| counts[column]).sum())
     }
 
+    fn print(&self) {
+        self.by_kind.iter().for_each(|(kind, [staged, met])| println!("{kind:?}: {staged} staged, {met} met"));
+        self.by_place.iter().for_each(|(place, [staged, met])| println!("On {place}: {staged} staged, {met} met"));
+    }
+
     fn never_met(&self) -> Vec<Kind> {
         self.by_kind.iter().filter(|(_, [_, met])| *met == 0).map(|(kind, _)| *kind).collect()
     }
@@ -118,13 +123,16 @@ fn objects_findings_and_metrics_are_right_after_any_round_of_faults() {
             slowest = slowest.max(start.elapsed());
             let ([staged, met], recovery) = (tally.total(), start.elapsed());
             println!("round {round} was right in {recovery:.1?}: {met} of {staged} met after {:.0?}", began.elapsed());
+            // A long run may be stopped before its end.
+            if round % 10 == 9 {
+                tally.print();
+            }
         }
     });
 
     let ([staged, met], writes) = (tally.total(), churns.iter().map(|churn| churn.writes()).sum::<usize>());
     let events: Vec<_> = watchers.iter().map(|watcher| watcher.events()).collect();
-    tally.by_kind.iter().for_each(|(kind, [staged, met])| println!("{kind:?}: {staged} staged, {met} met"));
-    tally.by_place.iter().for_each(|(place, [staged, met])| println!("On {place}: {staged} staged, {met} met"));
+    tally.print();
     println!("{writes} writes; {opened} findings opened and {closed} closed; the watchers got {events:?} events");
     println!("the slowest recovery took {slowest:.1?}");
     assert_eq!(tally.never_met(), [], "nothing ran into these faults, so the run says nothing about them");
