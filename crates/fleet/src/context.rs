@@ -51,6 +51,7 @@ impl<'a> Context<'a> {
                 Some(Arc::new(open_past(fleet, option, time).await?.pinned_to(first)))
             }
         };
+        fleet.status.note_question();
         let (warnings, allowance) = (Warnings::default(), parameters.allowance.clone());
         let search = match &past {
             None => caller.rights.restrict(Arc::clone(&fleet.search)),

@@ -18,6 +18,7 @@ type Clusters = BTreeMap<ClusterName, ClusterStatus>;
 pub struct FleetStatus {
     clusters: watch::Receiver<Clusters>,
     labelled_at: Arc<AtomicU64>,
+    questions: watch::Sender<()>,
 }
 
 /// A fleet that never has a cluster.
@@ -38,6 +39,11 @@ impl FleetStatus {
         Revision(self.labelled_at.load(Ordering::SeqCst))
     }
 
+    /// Tells the publisher that somebody relies on the status.
+    pub fn note_question(&self) {
+        self.questions.send_replace(());
+    }
+
     /// Waits until something has been published since this last returned. When cancelled, it has missed nothing.
     pub async fn changed(&mut self) {
         if self.clusters.changed().await.is_err() {
@@ -56,7 +62,14 @@ pub struct StatusPublisher {
 impl Default for StatusPublisher {
     fn default() -> Self {
         let (clusters, receiver) = watch::channel(Clusters::new());
-        Self { clusters, status: FleetStatus { clusters: receiver, labelled_at: Arc::default() } }
+        Self {
+            clusters,
+            status: FleetStatus {
+                clusters: receiver,
+                labelled_at: Arc::default(),
+                questions: watch::Sender::default(),
+            },
+        }
     }
 }
 
@@ -71,6 +84,11 @@ impl Deref for StatusPublisher {
 impl StatusPublisher {
     pub fn subscribe(&self) -> FleetStatus {
         FleetStatus { clusters: self.clusters.subscribe(), ..self.status.clone() }
+    }
+
+    /// Changes with each [question](FleetStatus::note_question).
+    pub fn questions(&self) -> watch::Receiver<()> {
+        self.status.questions.subscribe()
     }
 
     pub fn insert(&self, cluster: ClusterName, status: ClusterStatus) {

@@ -16,6 +16,7 @@ use crate::connection::Connection;
 const MEMORY: f64 = 0.98;
 
 /// A cluster that sends anything at all is not asked. So a link that a long list fills is never taken for silent.
+/// Nor is any asked while nobody puts questions to Portolan.
 pub(super) async fn follow(connection: Arc<Connection>) {
     let Connection { cluster, context, client, .. } = &*connection;
     let (quiet, mut slowest, mut shown) = (context.limits.quiet_time, Duration::ZERO, false);
@@ -24,6 +25,7 @@ pub(super) async fn follow(connection: Arc<Connection>) {
             context.status.update(cluster, |status| status.is_silent = is_silent);
         }
     };
+    let mut questions = context.status.questions();
     loop {
         slowest = slowest.mul_f64(MEMORY);
         if client.heard_at().elapsed() < quiet {
@@ -31,6 +33,12 @@ pub(super) async fn follow(connection: Arc<Connection>) {
             sleep_until(client.heard_at() + quiet).await;
             continue;
         }
+        if !questions.has_changed().unwrap_or_default() {
+            _ = questions.changed().await;
+            questions.mark_changed();
+            continue;
+        }
+        questions.mark_unchanged();
         let mut answer = pin!(client.priority_request().await.bytes(RequestPath::fixed("/version")));
         // A link that has been slow is given longer.
         let (asked_at, patience) = (Instant::now(), (slowest * 2).clamp(quiet, quiet * 4));
@@ -42,6 +50,9 @@ pub(super) async fn follow(connection: Arc<Connection>) {
         };
         if client.heard_at() >= asked_at {
             show(false);
+        } else {
+            // The mark must not outlast the silence.
+            questions.mark_changed();
         }
         match outcome {
             Ok(_) => slowest = slowest.max(asked_at.elapsed()),

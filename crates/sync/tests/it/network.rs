@@ -113,7 +113,10 @@ fn a_cluster_that_hangs_is_shown_as_silent_long_before_it_is_down() {
     rig.start(&[proxy.context(MAIN)]);
     rig.wait_until_ready(MAIN);
     let hang = proxy.always(|request| request.path == "/version", Fault::Stall);
-    eventually("it is silent", || hang.hits() > 0 && rig.status(MAIN).is_silent);
+    eventually("it is silent", || {
+        rig.context.status.note_question();
+        hang.hits() > 0 && rig.status(MAIN).is_silent
+    });
 
     // Any word from it will do, so a question that is stuck behind other traffic raises no alarm.
     let mut size = 0;
