@@ -2,5 +2,5 @@ apiVersion: v2
 name: portolan
 description: A live, searchable copy of every object in a fleet of Kubernetes clusters
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0

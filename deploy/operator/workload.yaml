@@ -16,7 +16,7 @@ spec:
       serviceAccountName: portolan-operator
       containers:
       - name: operator
-        image: portolan:0.1.0
+        image: portolan:0.2.0
         command: [portolan, operator, --in-cluster, "--health-listen=0.0.0.0:7081", --log-format=json]
         ports:
         - {name: health, containerPort: 7081}
