@@ -90,6 +90,9 @@ pub struct Finding {
     pub more_effects: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changed: Option<PriorChange>,
+    /// The search of the history was cut short before it came to a change.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub change_unknown: bool,
     /// What deploys its object, or the nearest of that one's owners.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deployed_by: Option<DeployedBy>,

@@ -29,6 +29,9 @@ pub fn notes(finding: &Finding, now: Timestamp, whole: bool) -> Vec<String> {
                 .map(|line| format!("  {line}")),
         );
     }
+    notes.extend(
+        finding.change_unknown.then(|| "changed: not known, as the history is long; ask for its changes".into()),
+    );
     notes.extend(finding.deployed_by.as_ref().map(|deployed_by| format!("deployed by: {}", deployer(deployed_by))));
     notes.extend((whole && !finding.field.is_empty()).then(|| format!("field: {}", finding.field)));
     notes.push(format!("remedy: {}", finding.remedy));

@@ -264,6 +264,8 @@ export interface FieldChange {
 /** One cause. */
 export interface Finding {
   apiVersion: ApiVersion;
+  /** The search of the history was cut short before it came to a change. */
+  changeUnknown?: boolean;
   changed?: PriorChange;
   check: string;
   /** What deploys its object, or the nearest of that one's owners. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Params } from "../address";
 import { nameList, objectKey } from "../api/objects";
-import type { Finding, FindingList, PriorChange } from "../api/types";
+import type { Finding, FindingList } from "../api/types";
 import { useGet } from "../api/use-request";
 import { FieldChanges } from "../changes/fields";
 import { Icon } from "../components/icon";
@@ -69,7 +69,7 @@ export function Details({ finding, asked }: { finding: Finding; asked: Params })
         </Part>
         <Part name="Changed before">
           <Answered request={explained} quiet>
-            {({ items }) => <Changed change={items.find((each) => each.id === id)?.changed} />}
+            {({ items }) => <Changed finding={items.find((each) => each.id === id)} />}
           </Answered>
         </Part>
         {deployedBy && (
@@ -106,9 +106,10 @@ export function Details({ finding, asked }: { finding: Finding; asked: Params })
   );
 }
 
-function Changed({ change }: { change?: PriorChange }) {
-  if (!change) return <span class="muted">No change was found</span>;
-  const { object, type, manager, seenBy, time, fields } = change;
+function Changed({ finding }: { finding?: Finding }) {
+  if (finding?.changeUnknown) return <span class="muted">Not known, as the history is long. Open its History</span>;
+  if (!finding?.changed) return <span class="muted">No change was found</span>;
+  const { object, type, manager, seenBy, time, fields } = finding.changed;
   return (
     <>
       <p>

@@ -72,6 +72,9 @@ pub(super) async fn add_changes(
             }
         }
     }
+    for Judged { finding, .. } in all {
+        finding.change_unknown = finding.changed.is_none() && !cursor.revisions.is_empty();
+    }
     Ok(())
 }
 

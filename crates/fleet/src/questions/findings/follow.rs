@@ -105,6 +105,7 @@ impl FindingWatch {
                         )
                         && old.deployed_by == finding.deployed_by;
                     (finding.changed, finding.since) = (old.changed, old.since.or(finding.since));
+                    finding.change_unknown = old.change_unknown;
                     (!is_same).then_some(EventType::Modified)
                 }
             };

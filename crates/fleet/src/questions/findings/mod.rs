@@ -142,6 +142,7 @@ impl Judged {
             remedy,
             since,
             changed: None,
+            change_unknown: false,
             deployed_by: None,
             exemption: None,
             groups: Vec::new(),
