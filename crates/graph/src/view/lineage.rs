@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use portolan_model::{GroupResource, ObjectKey};
+use portolan_model::{GroupResource, ObjectKey, ResourceType};
 use portolan_scheme::kinds::resource_descriptor::Role;
 
 use super::impact::is_to_controller;
@@ -42,10 +42,19 @@ impl<'a> View<'a> {
             .collect()
     }
 
-    /// The objects that it refers to and depends on.
-    pub fn dependencies(self, resource: &GroupResource, key: &ObjectKey) -> Vec<ObjectRef<'a>> {
-        let is_needed = |via: Via<'_>| matches!(via, Via::Rule(_)) && via.leads_to_dependency(true);
+    /// The objects of the `wanted` types that it refers to and depends on.
+    pub fn dependencies(
+        self,
+        resource: &GroupResource,
+        key: &ObjectKey,
+        wanted: impl Fn(&ResourceType) -> bool,
+    ) -> Vec<ObjectRef<'a>> {
+        let is_needed = |via: Via<'_>| {
+            matches!(via, Via::Rule(bound) if bound.target.is_none_or(|id| wanted(&self.graph.plan.types[id])))
+                && via.leads_to_dependency(true)
+        };
         let start = self.graph.find(resource, key).filter(|&slot| self.shows(slot));
-        start.into_iter().flat_map(|slot| self.forward_hops(slot, is_needed)).map(|hop| self.object(hop.to)).collect()
+        let hops = start.into_iter().flat_map(|slot| self.forward_hops(slot, is_needed));
+        hops.map(|hop| self.object(hop.to)).filter(|each| wanted(each.resource_type)).collect()
     }
 }

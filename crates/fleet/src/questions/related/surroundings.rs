@@ -87,10 +87,9 @@ impl Surroundings {
         );
         let workload = controllers.iter().rfind(|each| each.is_workload).map_or(&object, |each| &each.object);
         if !self.read.contains_key(workload) {
-            let is_configuration = |each: &ObjectRef<'_>| {
-                each.resource_type.group.is_empty() && matches!(&*each.resource_type.kind, "ConfigMap" | "Secret")
-            };
-            let read = walk.view.dependencies(&workload.resource, &workload.key).into_iter().filter(is_configuration);
+            let is_configuration =
+                |each: &ResourceType| each.group.is_empty() && matches!(&*each.kind, "ConfigMap" | "Secret");
+            let read = walk.view.dependencies(&workload.resource, &workload.key, is_configuration).into_iter();
             self.read.insert(workload.clone(), read.map(id).collect());
         }
         self.controllers.insert(object, controllers);
