@@ -13,6 +13,9 @@ use serde_json::{Value, json};
 use super::contents::{TYPES, root};
 
 const NAMES: usize = 16;
+/// Every so many writes, the next object in turn is deleted. So none is left to be Progressing for ten minutes, which
+/// is a finding that only a server that has watched for so long can have.
+const SWEEP_EVERY: usize = 8;
 
 pub(super) struct Churn {
     cluster: Client,
@@ -29,8 +32,13 @@ impl Churn {
     }
 
     pub(super) fn run(&self, is_over: &AtomicBool) {
-        while !is_over.load(Ordering::Relaxed) {
+        for turn in (0..).take_while(|_| !is_over.load(Ordering::Relaxed)) {
             let Ok(mut rng) = self.rng.lock() else { return };
+            if turn % SWEEP_EVERY == 0 {
+                let next = turn / SWEEP_EVERY;
+                let path = path_of(TYPES[next % TYPES.len()], &format!("object-{}", next / TYPES.len() % NAMES));
+                _ = self.cluster.request("DELETE", &path).try_send();
+            }
             self.writes.fetch_add(usize::from(write(&self.cluster, &mut rng)), Ordering::Relaxed);
             drop(rng);
             std::thread::sleep(Duration::from_millis(80));
@@ -46,12 +54,16 @@ impl Churn {
     }
 }
 
+fn path_of([group_version, _, plural]: [&str; 3], name: &str) -> String {
+    format!("{}/namespaces/default/{plural}/{name}", root(group_version))
+}
+
 /// It fails while the API server is down.
 fn write(cluster: &Client, rng: &mut Rng) -> bool {
-    let [group_version, kind, plural] = TYPES[rng.usize(..TYPES.len())];
+    let chosen @ [group_version, kind, _] = TYPES[rng.usize(..TYPES.len())];
     // Some names are rare, so that a lost change of theirs is not soon covered by the next.
     let (name, value) = (format!("object-{}", rng.usize(..NAMES).min(rng.usize(..NAMES))), rng.u32(..));
-    let path = format!("{}/namespaces/default/{plural}/{name}", root(group_version));
+    let path = path_of(chosen, &name);
     let request = match rng.u8(..4) {
         0 => cluster.request("DELETE", &path),
         1 | 2 if kind == "Pod" => {
