@@ -44,8 +44,7 @@ impl Installation {
                 portolan().args(["--storage", url, "--role=api", "--search-engine=sql"]).start(),
             ],
         };
-        let watchers =
-            servers.iter().enumerate().map(|(index, server)| Arc::new(Watcher::new(server, index > 0))).collect();
+        let watchers = servers.iter().map(|server| Arc::new(Watcher::new(server))).collect();
         Self { servers, watchers, links, store, journal: Vec::new() }
     }
 

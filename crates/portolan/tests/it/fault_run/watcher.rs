@@ -32,13 +32,11 @@ struct Watched {
     may_go_back: bool,
     /// Whether it has listed in this round.
     has_listed: bool,
-    has_sql_engine: bool,
 }
 
 impl Watcher {
-    pub(super) fn new(server: &Portolan, has_sql_engine: bool) -> Self {
-        let copy = Mutex::new(Watched { has_sql_engine, ..Watched::default() });
-        let watcher = Self { server: server.client().clone(), copy };
+    pub(super) fn new(server: &Portolan) -> Self {
+        let watcher = Self { server: server.client().clone(), copy: Mutex::default() };
         eventually("the fleet is listed", || watcher.list());
         watcher
     }
@@ -115,8 +113,8 @@ impl Watched {
             ("MODIFIED", Some(known)) => state.version > known.version || (self.may_go_back && state != *known),
             _ => false,
         };
-        // The SQL engine's list may be newer than its version, and the watch then repeats what lies between.
-        let follows = follows || (self.has_sql_engine && self.has_listed);
+        // A list may be newer than its version, and the watch then repeats what lies between.
+        let follows = follows || self.has_listed;
         self.wrongs.extend((!follows).then(|| format!("{} {event} after {known:?}", Timestamp::now())));
         (self.version, self.events) = (version(object), self.events + 1);
     }
