@@ -122,6 +122,13 @@ fn a_hash_tells_nothing_of_an_object_with_another_name() {
 }
 
 #[test]
+fn a_name_that_looks_like_a_credential_is_still_the_key() {
+    let text = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n-----END PRIVATE KEY-----";
+    let object = stored("", "configmaps", &json!({"metadata": {"name": text}, "data": {"key": text}}));
+    assert!(object["metadata"]["name"] == text && object["data"]["key"] != text, "{object}");
+}
+
+#[test]
 fn secret_values_can_be_kept_but_cluster_credentials_cannot() {
     let rules = IngestRules { store_secret_values: true, ..IngestRules::new([7; 32]) };
     let source =

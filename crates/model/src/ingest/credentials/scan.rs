@@ -84,6 +84,9 @@ impl<'a> Scan<'a> {
     /// Reads each string, and each object that has a `kind`, in one pass and without recursion.
     pub(super) fn walk(&mut self, walk: Walk) {
         let (json, mut at) = (self.json, 0);
+        // Watches and deletions know an object by its key as the cluster has it.
+        let key = (walk == Walk::Body).then(|| Json::new(json).get("metadata").pick(["namespace", "name"]));
+        let is_key = |start| key.iter().flatten().any(|part| !part.is_null() && place_in(json, *part).start == start);
         // Where each open object starts and how many cuts came before it, until its kind has been read.
         let mut open: Vec<Option<(usize, usize)>> = Vec::new();
         while let Some(offset) = memchr::memchr3(b'"', b'{', b'}', &json.as_bytes()[at..]) {
@@ -96,7 +99,7 @@ impl<'a> Scan<'a> {
                     let string = Json::new(&json[start..]);
                     at = start + string.raw().len();
                     if !json[at..].starts_with(':') {
-                        if walk != Walk::Objects {
+                        if walk != Walk::Objects && !is_key(start) {
                             self.string(string);
                         }
                     } else if string.raw() == "\"kind\""
