@@ -95,7 +95,15 @@ pub(crate) fn items(server: &Portolan, path: &str) -> Value {
     for field in changes.filter_map(|change| change.get_mut("fields")?.as_array_mut()).flatten() {
         field.as_object_mut().unwrap().remove("diff");
     }
+    blank_hashes(&mut items);
     items
+}
+
+/// Opening a store ties each to its object's name. The tests of `Ingest` hold the result to what the source gives.
+fn blank_hashes(items: &mut Value) {
+    let items = items.as_array_mut().into_iter().flatten();
+    let hashes = items.filter_map(|item| item.pointer_mut("/metadata/annotations/portolan.dev~1redacted-hash"));
+    hashes.filter(|hash| *hash != "").for_each(|hash| *hash = "some hash".into());
 }
 
 fn assert_opens(engine: Option<Engine>, backup: &[u8], answers: &Answers) {
@@ -124,7 +132,9 @@ fn read_packed(path: &Path) -> Vec<u8> {
 pub(crate) fn kept(format: &str) -> (Vec<u8>, Answers) {
     let [backup, answers] =
         ["backup", "answers"].map(|part| read_packed(format!("{STORES}/{format}.{part}.gz").as_ref()));
-    (backup, serde_json::from_slice(&answers).unwrap())
+    let mut answers: Answers = serde_json::from_slice(&answers).unwrap();
+    answers.values_mut().for_each(blank_hashes);
+    (backup, answers)
 }
 
 fn check(name: &str, engine: Option<Engine>, first_format: usize) {
