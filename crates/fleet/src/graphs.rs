@@ -139,7 +139,7 @@ impl Graphs {
             if after >= wanted {
                 break;
             }
-            let changes = self.hub.read(after).await?;
+            let changes = self.hub.read_shared(after).await?;
             let reached = changes.last().map_or(wanted, |last| last.revision);
             let others = self.all_kept().into_iter().filter(|other| other.cluster != kept.cluster);
             for each in others.chain([Arc::clone(kept)]).filter(|each| (after..reached).contains(&each.position())) {

@@ -33,7 +33,8 @@ export function FleetPage() {
       <Answered request={sizes}>
         {(data) => <Clusters sizes={data} statuses={statuses.data?.items} findings={findings} />}
       </Answered>
-      {(sizes.data || !sizes.error) && (
+      {/* These wait, so that the server works on the findings first. */}
+      {(sizes.data || !sizes.error) && (findings.data || findings.error) && (
         <div class="glances">
           <Unhealthy />
           <RecentChanges />

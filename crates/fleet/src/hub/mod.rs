@@ -33,6 +33,8 @@ pub(crate) struct Hub {
     store: Arc<dyn Store>,
     state: Mutex<State>,
     reads: Semaphore,
+    /// The last [shared read](Hub::read_shared), with the revision that it follows.
+    last_read: tokio::sync::Mutex<(Revision, Arc<[Change]>)>,
     changes: WeakCache<Revision, Change>,
     pub(crate) events: WeakCache<EventKey, Bytes>,
 }
@@ -96,7 +98,15 @@ impl Subscriber {
 impl Hub {
     pub(crate) fn new(search: Arc<dyn Search>, store: Arc<dyn Store>) -> Self {
         let (state, changes, events) = Default::default();
-        Self { search, store, state, reads: Semaphore::new(READS_AT_ONCE), changes, events }
+        Self {
+            search,
+            store,
+            state,
+            reads: Semaphore::new(READS_AT_ONCE),
+            last_read: (Revision(0), Arc::default()).into(),
+            changes,
+            events,
+        }
     }
 
     /// The queue gets what may concern `selection` after the returned revision, and closes if it cannot.
@@ -124,6 +134,15 @@ impl Hub {
         let mut changes = self.store.changes(after).await?;
         changes.truncate(changes.partition_point(|change| change.revision <= visible));
         Ok(changes)
+    }
+
+    /// As [`Hub::read`], for the graphs and the index of remote edges, which ask for the same changes at once.
+    pub(crate) async fn read_shared(&self, after: Revision) -> Result<Arc<[Change]>, portolan_store::StoreError> {
+        let mut last = self.last_read.lock().await;
+        if last.0 != after || last.1.is_empty() {
+            *last = (after, self.read(after).await?.into());
+        }
+        Ok(Arc::clone(&last.1))
     }
 
     /// For a watch that is behind: what may concern it among the next few changes, and the last of those, if any.

@@ -62,9 +62,9 @@ impl KeptIndex {
     /// False if the log cannot be read from there.
     async fn catch_up(&self, kept: &mut Kept, wanted: Revision) -> bool {
         while kept.position < wanted {
-            let Ok(changes) = self.hub.read(kept.position).await else { return false };
+            let Ok(changes) = self.hub.read_shared(kept.position).await else { return false };
             let mut index = kept.index.write();
-            for Change { partition, before, after, .. } in &changes {
+            for Change { partition, before, after, .. } in &*changes {
                 match (after, before) {
                     _ if partition.extra_version.is_some() => {}
                     (Some(object), _) => _ = index.insert(partition, object),
