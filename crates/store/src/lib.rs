@@ -99,8 +99,8 @@ pub trait Store: Send + Sync {
     async fn scan(&self, scan: LogScan) -> Result<LogPage, StoreError>;
 
     /// Removes some of the log entries that `retention` no longer wants at the time `now`, quickly enough
-    /// not to hold up commits. Returns how many: call it again until that is zero.
-    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize, StoreError>;
+    /// not to hold up commits. Returns how many, or `None` if nothing was left to do: call it again until then.
+    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<Option<usize>, StoreError>;
 
     /// Prunes again, in rows and in the log, every type that was stored under looser rules, and leaves no trace
     /// of what that removes. Returns `rules` with [`IngestRules::stored_prunings`], to sync with.

@@ -19,8 +19,8 @@ pub(crate) async fn enforce(store: &dyn Store, retention: Retention) {
     loop {
         let removed = store.prune(retention, now).await;
         let pause = match &removed {
-            Ok(0) => PRUNE_EVERY,
-            Ok(_) => Duration::from_millis(10),
+            Ok(None) => PRUNE_EVERY,
+            Ok(Some(_)) => Duration::from_millis(10),
             Err(error) => {
                 warn!("old history could not be removed: {error}");
                 RETRY_AFTER
@@ -28,7 +28,7 @@ pub(crate) async fn enforce(store: &dyn Store, retention: Retention) {
         };
         sleep(pause).await;
         // A round has one time, so that it ends however fast changes come.
-        if !matches!(removed, Ok(1..)) {
+        if !matches!(removed, Ok(Some(_))) {
             now = Timestamp::now();
         }
     }

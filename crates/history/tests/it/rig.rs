@@ -60,7 +60,7 @@ impl Rig {
     /// Removes the entries from before `time`.
     pub(crate) async fn prune(&self, time: Timestamp) {
         let retention = Retention { max_age: SignedDuration::from_hours(1), max_bytes: u64::MAX };
-        while self.store.prune(retention, time + retention.max_age).await.unwrap() > 0 {}
+        while self.store.prune(retention, time + retention.max_age).await.unwrap().is_some() {}
     }
 
     pub(crate) async fn at(&self, time: Timestamp) -> Past {

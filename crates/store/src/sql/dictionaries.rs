@@ -20,6 +20,8 @@ struct Latest {
     id: Option<i64>,
     packer: Packer,
     is_checked: bool,
+    /// The last of those that are being replaced.
+    retired: Option<i64>,
 }
 
 impl Dictionaries {
@@ -32,20 +34,22 @@ impl Dictionaries {
     ) -> Result<(Option<i64>, Packed)> {
         let latest = self.by_type.entry(resource.clone()).or_default();
         if !latest.is_checked {
-            let (id, count) = newest(database, resource)?;
+            let mut usable = ids(database, resource)?;
+            usable.retain(|&id| Some(id) > latest.retired);
+            let id = usable.last().copied();
             if id != latest.id {
-                let packer = content(database, id)?.and_then(|content| Packer::resume(&content, count as usize));
-                *latest = Latest { id, packer: packer.unwrap_or_default(), is_checked: false };
+                let packer = content(database, id)?.and_then(|content| Packer::resume(&content, usable.len()));
+                (latest.id, latest.packer) = (id, packer.unwrap_or_default());
             }
             latest.is_checked = true;
         }
-        // A dictionary is made of pieces of bodies, and would outlive the purging of a Secret's.
+        // A dictionary is made of pieces of bodies, and would outlive a Secret's history.
         if (resource.group(), resource.resource()) != ("", "secrets")
             && let Some(content) = latest.packer.learn(body)
         {
             let insert = r#"INSERT INTO dictionaries ("group", resource, content) VALUES (?1, ?2, ?3)"#;
             database.execute(insert, &values![resource.group(), resource.resource(), &content[..]])?;
-            latest.id = newest(database, resource)?.0;
+            latest.id = ids(database, resource)?.pop();
         }
         Ok((latest.id, latest.packer.pack(body)))
     }
@@ -69,8 +73,18 @@ impl Dictionaries {
 
     /// Packs the type's bodies with none of the dictionaries that it has had so far. Returns the id of the last.
     pub(super) fn start_afresh(&mut self, database: &dyn Connection, resource: &GroupResource) -> Result<Option<i64>> {
-        self.by_type.insert(resource.clone(), Latest { is_checked: true, ..Latest::default() });
-        Ok(newest(database, resource)?.0)
+        let last = ids(database, resource)?.pop();
+        self.by_type.remove(resource);
+        self.retire(resource, last);
+        Ok(last)
+    }
+
+    /// Goes on from [`Dictionaries::start_afresh`] in a later write, whose connection may be a new one.
+    pub(super) fn retire(&mut self, resource: &GroupResource, last: Option<i64>) {
+        let latest = self.by_type.entry(resource.clone()).or_default();
+        if latest.retired != last {
+            *latest = Latest { retired: last, ..Latest::default() };
+        }
     }
 }
 
@@ -80,10 +94,10 @@ pub(super) fn delete_through(database: &dyn Connection, resource: &GroupResource
     database.execute(delete, &values![resource.group(), resource.resource(), last.unwrap_or(0)]).map(drop)
 }
 
-/// With how many the type has.
-fn newest(database: &dyn Connection, resource: &GroupResource) -> Result<(Option<i64>, i64)> {
-    let select = r#"SELECT max(id), count(*) FROM dictionaries WHERE "group" = ?1 AND resource = ?2"#;
-    database.one(select, &values![resource.group(), resource.resource()], |row| Ok((row.get(0)?, row.get(1)?)))
+/// Oldest first.
+pub(super) fn ids(database: &dyn Connection, resource: &GroupResource) -> Result<Vec<i64>> {
+    let select = r#"SELECT id FROM dictionaries WHERE "group" = ?1 AND resource = ?2 ORDER BY id"#;
+    database.all(select, &values![resource.group(), resource.resource()], |row| row.get(0))
 }
 
 fn content(database: &dyn Connection, id: Option<i64>) -> Result<Option<Vec<u8>>> {

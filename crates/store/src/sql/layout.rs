@@ -88,6 +88,16 @@ pub(crate) trait Layout: Send + Sync {
     /// Removes the first `most` of a partition's entries up to `through`, and returns the size of each.
     fn purge(&self, database: &dyn Connection, partition_id: i64, through: Revision, most: usize) -> Result<Vec<i64>>;
 
+    /// Puts the same body, packed with another dictionary, in place of an entry's `old_bytes`.
+    fn replace_state(
+        &self,
+        database: &dyn Connection,
+        revision: Revision,
+        dictionary_id: Option<i64>,
+        frame: &[u8],
+        old_bytes: usize,
+    ) -> Result<()>;
+
     /// Frees what pruning has left behind. Unless `is_done`, more pruning follows at once.
     fn sweep(&self, _pool: &Pool, _is_done: bool) -> Result<()> {
         Ok(())

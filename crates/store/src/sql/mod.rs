@@ -20,6 +20,7 @@ mod new_entry;
 pub(crate) mod outline;
 pub(crate) mod partitions;
 mod pool;
+mod repacking;
 mod replay;
 pub(crate) mod resources;
 mod retention;
@@ -153,7 +154,7 @@ impl Store for SqlStore {
         self.pool.read(move |tables| scan::read(tables, &scan)).await
     }
 
-    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize> {
+    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<Option<usize>> {
         let prune = move |pool: &Pool| retention::prune(pool, retention, now);
         self.pool.blocking(prune).await
     }

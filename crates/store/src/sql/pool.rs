@@ -11,6 +11,7 @@ use super::dictionaries::Dictionaries;
 use super::in_place::InPlace;
 use super::layout::Layout;
 use super::partitions::Partitions;
+use super::repacking::Repacking;
 use crate::database::{Access, Backend, Connection, Dialect, format};
 use crate::{Result, StoreError};
 
@@ -41,6 +42,7 @@ pub(crate) struct Pool {
     idle_readers: Mutex<Vec<PooledConnection>>,
     reader_slots: Arc<Semaphore>,
     pub(super) damage: Damage,
+    pub(super) repacking: Mutex<Option<Repacking>>,
     pub(super) layout: Box<dyn Layout>,
     /// Last, so that SQLite's lock is held until the connections are closed.
     backend: Box<dyn Backend>,
@@ -55,6 +57,7 @@ impl Pool {
             idle_readers: Mutex::default(),
             reader_slots: Arc::new(Semaphore::new(backend.readers())),
             damage: Damage::default(),
+            repacking: Mutex::default(),
             layout: if connection.dialect() == Dialect::Sqlite {
                 Box::<Appended>::default()
             } else {

@@ -3,13 +3,14 @@
 use jiff::Timestamp;
 use portolan_model::Revision;
 
+use super::repacking::Repacking;
 use super::{Pool, Tables, control, log};
 use crate::database::{Access, Connection, Row, values};
 use crate::{Result, Retention};
 
 const ENTRIES_AT_ONCE: i64 = 1000;
 
-pub(super) fn prune(pool: &Pool, retention: Retention, now: Timestamp) -> Result<usize> {
+pub(super) fn prune(pool: &Pool, retention: Retention, now: Timestamp) -> Result<Option<usize>> {
     let ago = |age| now.checked_sub(age).map_or(i64::MIN, Timestamp::as_microsecond);
     let (expired, protected) = (ago(retention.max_age), ago(Retention::ALWAYS_KEPT));
     let removed = pool.write_now(Access::Write, |tables| {
@@ -18,7 +19,7 @@ pub(super) fn prune(pool: &Pool, retention: Retention, now: Timestamp) -> Result
         prune_oldest(tables, retention.max_bytes, expired, protected)
     })?;
     pool.layout.sweep(pool, removed == 0)?;
-    if removed > 0 { Ok(removed) } else { pool.write_now(Access::Write, |tables| prune_purged(tables, protected)) }
+    if removed > 0 { Ok(Some(removed)) } else { purge(pool, protected) }
 }
 
 /// No time up to `time` can be answered for any longer.
@@ -63,18 +64,35 @@ fn prune_oldest(tables: &Tables<'_>, max_bytes: u64, expired: i64, protected: i6
 }
 
 /// A purge waits until its last delete is no longer among the newest entries, which watches may still need.
-fn prune_purged(tables: &Tables<'_>, protected: i64) -> Result<usize> {
-    let database = tables.database;
+fn purge(pool: &Pool, protected: i64) -> Result<Option<usize>> {
     let due = "SELECT id, purge_through FROM partitions WHERE purge_through IS NOT NULL AND
                coalesce((SELECT time FROM changes WHERE revision <= purge_through ORDER BY revision DESC LIMIT 1), 0) < ?1";
-    for (id, through) in database.all(due, &values![protected], |row| Ok((row.get(0)?, row.get(1)?)))? {
+    let mut repacking = pool.repacking.lock();
+    let begun = repacking.take();
+    let (left, removed) = pool.write_now(Access::Write, |tables| {
+        if let Some(begun) = begun {
+            return Ok((begun.step(tables)?, Some(0)));
+        }
+        let due = tables.database.all(due, &values![protected], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        Ok(match prune_purged(tables, &due)? {
+            0 if due.is_empty() => (None, None),
+            0 => (Some(Repacking::begin(tables, due)?), Some(0)),
+            removed => (None, Some(removed)),
+        })
+    })?;
+    *repacking = left;
+    Ok(removed)
+}
+
+fn prune_purged(tables: &Tables<'_>, due: &[(i64, Revision)]) -> Result<usize> {
+    let database = tables.database;
+    for &(id, through) in due {
         let sizes = tables.layout.purge(database, id, through, ENTRIES_AT_ONCE as usize)?;
         if !sizes.is_empty() {
             database.execute("UPDATE portolan SET log_bytes = log_bytes - ?1", &values![sizes.iter().sum::<i64>()])?;
             database.execute("UPDATE portolan SET resume_floor = ?1 WHERE resume_floor < ?1", &values![through])?;
             return Ok(sizes.len());
         }
-        database.execute("UPDATE partitions SET purge_through = NULL WHERE id = ?1", &values![id])?;
     }
     Ok(0)
 }

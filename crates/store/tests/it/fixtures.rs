@@ -68,6 +68,13 @@ impl Place {
         }
     }
 
+    pub(crate) fn count(&self, select: &str) -> i64 {
+        match self {
+            Self::Server(..) => self.run(select).parse().unwrap(),
+            Self::File(_) => Connection::open(self.file()).unwrap().query_row(select, [], |row| row.get(0)).unwrap(),
+        }
+    }
+
     /// Makes it seem that this much time has passed since every entry.
     pub(crate) fn age_log(&self, by: SignedDuration) {
         self.run(&format!("UPDATE changes SET time = time - {}", by.as_micros()));
@@ -273,7 +280,7 @@ pub(crate) fn minutes_from_now(minutes: i64) -> Timestamp {
 /// Returns how many entries went.
 pub(crate) async fn prune(store: &dyn Store, retention: Retention, now: Timestamp) -> usize {
     let mut total = 0;
-    while let removed @ 1.. = store.prune(retention, now).await.unwrap() {
+    while let Some(removed) = store.prune(retention, now).await.unwrap() {
         total += removed;
     }
     total

@@ -84,6 +84,44 @@ fn only_a_purge_removes_a_forgotten_clusters_history_early() {
 }
 
 #[test]
+fn a_purge_leaves_no_piece_of_a_body_in_a_dictionary_and_keeps_all_others_whole() {
+    on_each_back_end(async |place| {
+        let store = &*place.open().await;
+        let [purged, kept] = ["purged", "kept"].map(|name| Kind::new(name, "Pod"));
+        commit(store, [&purged, &kept].into_iter().flat_map(Kind::declare)).await;
+        let filler = |seed| noise(&mut fastrand::Rng::with_seed(seed), 1000);
+        let (private, public) = (filler(1), filler(2));
+        commit(store, (0..600).map(|n| purged.put(&format!("a/{}", n % 20), &format!("{private}{n}")))).await;
+        let start = commit(store, [purged.forget_cluster(true)]).await.revision;
+        let change = |n: usize| kept.put(&format!("a/{}", n % 20), &format!("{public}{n}"));
+        commit(store, (0..2100).map(change)).await;
+        let with_pieces = || {
+            let piece = Vec::from_iter(private.bytes().skip(500).take(16).map(|byte| format!("{byte:02x}"))).concat();
+            let hex =
+                if place.url().starts_with("postgres") { "encode(content, 'hex')" } else { "lower(hex(content))" };
+            place.count(&format!("SELECT count(*) FROM dictionaries WHERE {hex} LIKE '%{piece}%'"))
+        };
+        assert!(with_pieces() > 0);
+
+        // Commits go on meanwhile, on a server also from a process that knows nothing of the purge.
+        let other = if matches!(place, Place::File(_)) { None } else { Some(place.open().await) };
+        let mut written = 2100;
+        while store.prune(KEEP_ALL, minutes_from_now(16)).await.unwrap().is_some() {
+            commit(other.as_deref().unwrap_or(store), (written..written + 9).map(change)).await;
+            written += 9;
+        }
+        assert_eq!((with_pieces(), place.count("SELECT count(purge_through) FROM partitions")), (0, 0));
+        let log = log_after(store, start).await;
+        let values = Vec::from_iter(log.iter().map(|change| value_of(change.after.as_ref().unwrap().body())));
+        assert!(values == Vec::from_iter((0..written).map(|n| format!("{public}{n}"))));
+        let lost = "SELECT count(*) FROM changes WHERE dictionary_id NOT IN (SELECT id FROM dictionaries)";
+        assert!(place.count(lost) == 0 && place.count("SELECT count(dictionary_id) FROM changes") > 0);
+        prune(store, Retention { max_bytes: 0, ..KEEP_ALL }, minutes_from_now(16)).await;
+        assert_eq!(place.count("SELECT log_bytes FROM portolan"), 0);
+    });
+}
+
+#[test]
 fn a_writer_prunes_in_the_background_while_it_commits() {
     on_each_back_end(async |place| {
         let (store, maps) = (place.open().await, Kind::new("east", "ConfigMap"));

@@ -95,12 +95,7 @@ fn an_earlier_releases_store_loses_its_credentials_and_nothing_else() {
         let is_postgres = place.url().starts_with("postgres");
         let statistics = || place.run("SELECT histogram_bounds FROM pg_stats WHERE tablename = 'resources'");
         assert!(!is_postgres || (place.run("ANALYZE") + &statistics()).contains(CANARY));
-        let count = |select: &str| match &place {
-            Place::File(_) => {
-                rusqlite::Connection::open(place.file()).unwrap().query_row(select, [], |row| row.get(0)).unwrap()
-            }
-            Place::Server(..) => place.run(select).parse::<i64>().unwrap(),
-        };
+        let count = |select: &str| place.count(select);
         // SQLite holds every state whole.
         let kind = if matches!(place, Place::File(_)) { "previous NOT NULL" } else { "codec = 2" };
         let differences = &format!("SELECT count(*) FROM changes WHERE {kind}");

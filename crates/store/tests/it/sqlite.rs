@@ -56,7 +56,7 @@ async fn pruning_keeps_only_the_states_that_are_current_or_that_the_log_replaces
     commit(&*store, [maps.put("a/changed", "3"), maps.delete("a/going")]).await;
     let an_hour = Retention { max_age: SignedDuration::from_hours(1), ..KEEP_ALL };
     // A kill after this first step leaves the floor raised, and nothing deleted.
-    assert_eq!(store.prune(an_hour, Timestamp::now()).await.unwrap(), 6);
+    assert_eq!(store.prune(an_hour, Timestamp::now()).await.unwrap(), Some(6));
     drop(store);
 
     for names in ["kept changed changed gone going gone changed going", "kept changed going changed going"] {

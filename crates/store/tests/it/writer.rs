@@ -79,7 +79,7 @@ impl Store for Failing {
         self.store.scan(scan).await
     }
 
-    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<usize, StoreError> {
+    async fn prune(&self, retention: Retention, now: Timestamp) -> Result<Option<usize>, StoreError> {
         self.store.prune(retention, now).await
     }
 

@@ -252,6 +252,18 @@ impl Layout for Appended {
         pruning::purge(database, &self.directory.read(), partition_id, through, most)
     }
 
+    fn replace_state(
+        &self,
+        database: &dyn Connection,
+        revision: Revision,
+        dictionary_id: Option<i64>,
+        frame: &[u8],
+        _: usize,
+    ) -> Result<()> {
+        let update = "UPDATE changes SET dictionary_id = ?2, state = ?3 WHERE revision = ?1";
+        database.execute(update, &values![revision, dictionary_id, frame]).map(drop)
+    }
+
     fn sweep(&self, pool: &Pool, is_done: bool) -> Result<()> {
         pruning::sweep(pool, &self.directory, is_done)
     }

@@ -140,6 +140,20 @@ impl Layout for InPlace {
         database.execute("DELETE FROM changes WHERE revision <= ?1", &values![floor]).map(drop)
     }
 
+    fn replace_state(
+        &self,
+        database: &dyn Connection,
+        revision: Revision,
+        dictionary_id: Option<i64>,
+        frame: &[u8],
+        old_bytes: usize,
+    ) -> Result<()> {
+        let update = "UPDATE changes SET dictionary_id = ?2, previous = ?3 WHERE revision = ?1";
+        database.execute(update, &values![revision, dictionary_id, frame])?;
+        let growth = frame.len() as i64 - old_bytes as i64;
+        database.execute("UPDATE portolan SET log_bytes = log_bytes + ?1", &values![growth]).map(drop)
+    }
+
     fn purge(&self, database: &dyn Connection, partition_id: i64, through: Revision, most: usize) -> Result<Vec<i64>> {
         let select = format!(
             "SELECT revision, {} FROM changes WHERE partition_id = ?1 AND revision <= ?2 LIMIT ?3",
