@@ -12,7 +12,7 @@ const SECRET_VALUES: &str = "secret-values";
 /// Followed by a namespace.
 const SECRET_VALUES_IN: &str = "secret-values-in:";
 const CLUSTER_CREDENTIALS: &str = "cluster-credentials";
-/// Secrets inside other objects, and Helm's releases.
+/// Secrets and passwords inside other objects, and Helm's releases.
 const EMBEDDED_SECRETS: &str = "embedded-secrets";
 /// Followed by the edition of the built-in rules.
 const CREDENTIALS: &str = "credentials:";

@@ -139,7 +139,7 @@ pub(super) struct StorageArguments {
     /// What answers searches
     #[arg(long, value_name = "ENGINE", default_value = "index", value_enum)]
     pub(super) search_engine: super::engine::EngineName,
-    /// Keep the values of Secrets, which are otherwise emptied before they are stored
+    /// Keep the values of Secrets, and passwords in other objects, which are otherwise emptied
     #[arg(long)]
     pub(super) store_secret_values: bool,
     /// Keep each object's metadata.managedFields, which are otherwise removed before it is stored

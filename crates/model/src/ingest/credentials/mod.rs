@@ -1,10 +1,11 @@
 //! Removes the credentials that are not a Secret's own values: those in its annotations, in other objects, and in text.
 //!
-//! An ordinary object costs one search for markers. Only one that has a marker is walked.
+//! An ordinary object is only searched for markers and for passwords' names. One that has either is walked.
 //!
 //! ```text
 //! body ─ markers ─ scan ─┬ known: fields of well-known kinds
 //!                        ├ annotations: those of a Secret, and copies in those of any object
+//!                        ├ passwords: by their names, and in URLs
 //!                        └ text ─ encoded ─ text …
 //! ```
 
@@ -12,6 +13,7 @@ mod annotations;
 mod encoded;
 mod known;
 mod markers;
+mod passwords;
 mod scan;
 mod text;
 
@@ -29,7 +31,7 @@ use scan::{Cleaned, Scan, Walk};
 use text::TextScrubber;
 
 /// Raise it when the code here comes to remove more, or a hash to tell less.
-const REVISION: &str = "2";
+const REVISION: &str = "3";
 
 /// Changes with the built-in rules, so that stores are scrubbed again.
 pub(super) fn edition() -> &'static str {
@@ -80,7 +82,8 @@ impl Credentials {
         }
         let inside = &body[METADATA.find(body.as_bytes()).map_or(0, |at| at + 1)..];
         let markers = markers::find(inside);
-        let is_walked = markers.credential || (self.may_wrap && METADATA.find(inside.as_bytes()).is_some());
+        let has_credential = markers.credential || (empties_secrets && passwords::may_be_in(inside));
+        let is_walked = has_credential || (self.may_wrap && METADATA.find(inside.as_bytes()).is_some());
         if !is_secret && !is_walked && !markers.hash && self.fields.is_empty() {
             return body;
         }
@@ -90,7 +93,7 @@ impl Credentials {
         }
         scan.fields(root, self.fields.iter().copied());
         if is_walked {
-            scan.walk(if markers.credential { Walk::Body } else { Walk::Objects });
+            scan.walk(if has_credential { Walk::Body } else { Walk::Objects });
         }
         match scan.finish() {
             None => body,

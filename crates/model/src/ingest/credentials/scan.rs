@@ -1,12 +1,13 @@
 //! Finds the credentials in one JSON document, and writes it without them.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::super::copies::{self, SHORTEST_SOUGHT_INSIDE};
 use super::super::paths::{collect_leaves, emptied_leaf, place_in};
 use super::text::TextScrubber;
-use super::{HASH_ANNOTATION, annotations, known};
-use crate::json::{self, Json};
+use super::{HASH_ANNOTATION, annotations, known, passwords};
+use crate::json::{self, Json, JsonKind};
 use crate::{CLUSTER_ANNOTATION, FieldPath, guess_plural, split_api_version};
 
 pub(super) struct Scan<'a> {
@@ -27,6 +28,14 @@ pub(super) enum Walk {
     Body,
     /// All of some JSON that was in a string.
     Document,
+}
+
+/// An object that a walk is inside.
+struct Open {
+    start: usize,
+    /// How many cuts came before it, until its kind has been read.
+    cuts_before: Option<usize>,
+    has_name: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -87,31 +96,59 @@ impl<'a> Scan<'a> {
         // Watches and deletions know an object by its key as the cluster has it.
         let key = (walk == Walk::Body).then(|| Json::new(json).get("metadata").pick(["namespace", "name"]));
         let is_key = |start| key.iter().flatten().any(|part| !part.is_null() && place_in(json, *part).start == start);
-        // Where each open object starts and how many cuts came before it, until its kind has been read.
-        let mut open: Vec<Option<(usize, usize)>> = Vec::new();
+        let seeks_passwords = walk != Walk::Objects && self.scrubber.empties_secrets;
+        let mut open: Vec<Open> = Vec::new();
         while let Some(offset) = memchr::memchr3(b'"', b'{', b'}', &json.as_bytes()[at..]) {
             let start = at + offset;
             at = start + 1;
             match json.as_bytes()[start] {
-                b'{' => open.push((walk == Walk::Document || start > 0).then_some((start, self.cuts.len()))),
+                b'{' => {
+                    let cuts_before = (walk == Walk::Document || start > 0).then_some(self.cuts.len());
+                    open.push(Open { start, cuts_before, has_name: false });
+                }
                 b'}' => _ = open.pop(),
                 _ => {
                     let string = Json::new(&json[start..]);
                     at = start + string.raw().len();
+                    if seeks_passwords && passwords::is_name(&json[start + 1..at - 1]) {
+                        self.password_named_at(start..at, open.last_mut());
+                    }
                     if !json[at..].starts_with(':') {
                         if walk != Walk::Objects && !is_key(start) {
                             self.string(string);
                         }
                     } else if string.raw() == "\"kind\""
-                        && let Some((start, cuts_before)) = open.last_mut().and_then(Option::take)
-                        && let object = Json::new(&json[start..])
+                        && let Some(Open { start, cuts_before, .. }) = open.last_mut()
+                        && let Some(cuts_before) = cuts_before.take()
+                        && let object = Json::new(&json[*start..])
                         && self.object(object, &Json::new(&json[at + 1..]).str_or_empty()) == Verdict::KeepWhole
                     {
                         self.cuts.truncate(cuts_before);
-                        at = start + object.raw().len() - 1;
+                        at = *start + object.raw().len() - 1;
                     }
                 }
             }
+        }
+    }
+
+    /// The name is a member's key, a flag among arguments, or the `name` beside a `value`.
+    fn password_named_at(&mut self, name: Range<usize>, within: Option<&mut Open>) {
+        let (before, after) = (&self.json[..name.start], &self.json[name.end..]);
+        let is_flag = |text: &str| text.starts_with("\"--");
+        let value = if let Some(value) = after.strip_prefix(':') {
+            Json::new(value)
+        } else if before.ends_with("\"name\":") {
+            let Some(object) = within.filter(|object| !object.has_name) else { return };
+            object.has_name = true;
+            Json::new(&self.json[object.start..]).get("value")
+        } else if is_flag(&self.json[name]) && !before.ends_with(':') {
+            after.strip_prefix(',').filter(|next| !is_flag(next)).map_or(Json::NULL, Json::new)
+        } else {
+            return;
+        };
+        // Not as a field, whose copies are sought: a password such as `postgres` is in annotations by chance.
+        if matches!(value.kind(), JsonKind::String | JsonKind::Number) && passwords::is_value(&value.text()) {
+            self.cut(value, Replacement::Text(String::new()));
         }
     }
 

@@ -190,11 +190,66 @@ fn what_only_speaks_of_credentials_stays_as_it_is() {
         "{ \"certificateRefs\": [{\"kind\": \"Secret\", \"name\": \"tls\"}], \"data\": {\"a\": \"b\"} }",
         "eyJhbGciOiJIUzI1NiIsImtpZCI6ImFiY2RlZiJ9..c2lnbmVk",
         "H4sI",
+        "docker://nginx:1.27@sha256:0a1b",
+        "registry.example/reset-password:v2",
+        "reset-password: the container failed",
+        "ssh://git@example.com:22/shop https://example.com:8443/users/a@example.com",
+        "postgres://shop:$(DB_PASSWORD)@db/shop",
+        "PGPASSWORD=$PASSWORD psql --no-password shop --password-file /run/a",
+        "ALLOW_EMPTY_PASSWORD=yes\nTLS_SECRET=web-tls\nDB_PASSWORD_FILE=/run/a\npassword: {{ .a }}\n",
+        "password:\n  secretKeyRef: {name: db}\nif password == 'a':",
     ] {
         assert_eq!(kept(text), text);
     }
     let pod = json!({"spec": {"imagePullSecrets": [{"name": "a"}], "volumes": [{"secret": {"secretName": "b"}}]}});
     assert!(!markers::find(&pod.to_string()).credential, "an ordinary Pod would be walked");
+    assert!(!passwords::may_be_in(r#"{"name":"PASSWORD","valueFrom":{"secretKeyRef":{"name":"a","key":"password"}}}"#));
+}
+
+#[test]
+fn text_loses_its_passwords_and_keeps_their_names() {
+    for text in [
+        "postgres://shop:CANARY@db:5432/shop",
+        "redis://:CANARY@cache amqp://a:CANARY@queue",
+        "jdbc:mysql://db/shop?user=shop&password=CANARY&ssl=true",
+        "Server=db;Password=CANARY;Database=shop",
+        "--db-password=CANARY",
+        "PGPASSWORD=CANARY psql shop\nrun --token CANARY --verbose",
+        "[database]\r\npassword = CANARY\r\nuser = shop\r\n",
+        "db.password=CANARY\nexport GITHUB_TOKEN='CANARY'\n",
+        "auth:\n  rootPassword: CANARY\n  client_secret: \"CANARY\" # ours\n",
+        "env:\n- name: SMTP_PASS\n  value: CANARY\n- name: A\n  value: b\n",
+        r#"connect({"password": "CANARY", "user": "shop"}); passphrase = 'CANARY'"#,
+        r#"{"env":[{"name":"AWS_SECRET_ACCESS_KEY","value":"CANARY"}],"password":"CANARY"}"#,
+    ] {
+        for password in ["hunter2", "p@ss:wörd", "$2y$10$abc"] {
+            assert_eq!(kept(&text.replace("CANARY", password)), text.replace("CANARY", ""));
+        }
+    }
+}
+
+#[test]
+fn a_password_is_emptied_by_the_name_beside_it() {
+    let deployment = |password: &str, pin: Value| {
+        let env = json!([
+            {"name": "POSTGRES_PASSWORD", "value": password}, {"name": "URL", "value": format!("a://b:{password}@c")},
+            {"name": "API_TOKEN", "value": "$(POSTGRES_PASSWORD)"}, {"name": "TLS_SECRET", "value": "web-tls"},
+        ]);
+        let args = json!(["--password", password, "--ask-password", "--level", "debug"]);
+        let spec = json!({"env": env, "args": args, "adminPassword": pin, "password": {"name": "db"}});
+        let annotations = json!({"meta.helm.sh/release-name": "postgres"});
+        object("apps/v1", "Deployment", json!({"metadata": {"annotations": annotations}, "spec": spec}))
+    };
+    let source = deployment("postgres", json!(4821));
+    let (first, second) = (stored(&source), stored(&deployment("changed", json!(4821))));
+    assert_eq!([&first["spec"], &second["spec"]], [&deployment("", json!(""))["spec"]; 2]);
+    assert_eq!(first["metadata"]["annotations"]["meta.helm.sh/release-name"], "postgres");
+    assert_ne!(hash(&first), hash(&second));
+    let rules = IngestRules { store_secret_values: true, ..IngestRules::new([7; 32]) };
+    assert_eq!(stored_with(&rules, &source)["spec"], source["spec"]);
+
+    let sealed = json!({"spec": {"encryptedData": {"password": format!("Ag{}", "A".repeat(720))}}});
+    assert_eq!(stored(&object("bitnami.com/v1alpha1", "SealedSecret", sealed.clone()))["spec"], sealed["spec"]);
 }
 
 #[test]
@@ -275,6 +330,9 @@ fn any_mixture_of_pieces_settles_in_one_pass() {
         ".a",
         "H4sI",
         "=",
+        "--password",
+        "a://b:",
+        "@",
         &key[..64],
         &key,
         &yaml,

@@ -1,12 +1,12 @@
-//! Removes credentials from a string: Secrets in manifests, private keys, tokens, and base64 that holds any of those.
+//! Removes credentials from a string: Secrets in manifests, private keys, tokens, passwords, and base64 with those.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
-use super::encoded;
 use super::markers::{self, PRIVATE};
 use super::scan::{Scan, Walk};
+use super::{encoded, passwords};
 use crate::json;
 
 /// Text in base64 in text, and so on. What has a marker below this many layers is taken for a credential.
@@ -40,7 +40,8 @@ impl TextScrubber {
 
     fn once(self, text: &str) -> Option<String> {
         let markers = markers::find(text);
-        if !markers.credential {
+        let has_password = self.empties_secrets && passwords::may_be_in(text);
+        if !markers.credential && !has_password {
             return None;
         }
         if self.layer == MOST_LAYERS {
@@ -57,6 +58,9 @@ impl TextScrubber {
         let mut cuts: Vec<_> = private_keys(text).into_iter().chain(tokens(text)).collect();
         if markers.secret && self.empties_secrets {
             cuts.extend(documents(text).filter(|document| is_secret(&text[document.clone()])));
+        }
+        if has_password {
+            cuts.extend(passwords::in_text(text));
         }
         if markers.kubeconfig {
             cuts.extend(user_credentials(text));
