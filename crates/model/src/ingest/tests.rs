@@ -46,19 +46,19 @@ fn of_two_namespaces_the_first_counts() {
 fn kept_managed_fields_quote_nothing_that_was_emptied() {
     let owned = json!({"f:spec": {
         "f:pins": {r#"v:"sesame""#: {}},
-        "f:logins": {r#"k:{"name":"a","password":"sesame"}"#: {}},
+        "f:logins": {r#"k:{"name":"a","code":"sesame"}"#: {}},
         "f:ports": {r#"k:{"port":80}"#: {".": {}}},
     }});
     let source = json!({
         "metadata": {"name": "web", "managedFields": [{"manager": "helm", "fieldsV1": owned}]},
-        "spec": {"pins": ["sesame"], "logins": [{"name": "a", "password": "sesame"}], "ports": [{"port": 80}]},
+        "spec": {"pins": ["sesame"], "logins": [{"name": "a", "code": "sesame"}], "ports": [{"port": 80}]},
     });
     let mut rules = IngestRules { keep_managed_fields: true, ..IngestRules::new([7; 32]) };
     let whole = ingest("", "pods", &rules).object(source.to_string().as_bytes()).unwrap();
     let entries = |body: &str| serde_json::from_str::<Value>(body).unwrap()["metadata"]["managedFields"].take();
     assert_eq!(entries(whole.body()), source["metadata"]["managedFields"]);
 
-    for path in ["spec.pins", "..password"] {
+    for path in ["spec.pins", "..code"] {
         rules
             .redacted_paths
             .push(RedactedPath { applies_to: Arc::new(|_| true), path: FieldPath::parse(path).unwrap() });
@@ -220,12 +220,13 @@ fn a_store_without_facts_needs_a_list_and_no_scrub() {
 #[test]
 fn a_stored_body_and_its_source_agree_as_paths_are_added() {
     let source = |pin: &str| {
-        let env = json!([{"name": "PASSWORD", "value": "sesame"}]);
+        let env = json!([{"name": "LOGIN", "value": "sesame"}, {"name": "URL", "value": "redis://:known@cache"}]);
         json!({"metadata": {"name": "web"}, "data": {"a": "1", "pin": pin}, "spec": {"env": env, "key": "k"}})
             .to_string()
     };
-    let (mut paths, mut stored_prunings) = (Vec::new(), Arc::default());
+    let as_stored = |ingest: &Ingest| Arc::new([(GroupResource::new("", "things"), ingest.pruning().clone())].into());
     let unredacted = ingest("", "things", &redacting(&[]));
+    let (mut paths, mut stored_prunings) = (Vec::new(), as_stored(&unredacted));
     let mut bodies = ["1", "2"].map(|pin| unredacted.object(source(pin).as_bytes()).unwrap().into_body());
     for path in ["data.pin", "..env[].name", "data", "spec.key"] {
         paths.insert(0, path);
@@ -233,9 +234,9 @@ fn a_stored_body_and_its_source_agree_as_paths_are_added() {
         bodies = bodies.map(|body| ingest.stored_again(&body).unwrap().into_body());
         assert_eq!(bodies, ["1", "2"].map(|pin| ingest.object(source(pin).as_bytes()).unwrap().into_body()), "{path}");
         assert_ne!(bodies[0], bodies[1], "{path} erased an earlier change");
-        stored_prunings = Arc::new([(GroupResource::new("", "things"), ingest.pruning().clone())].into());
+        stored_prunings = as_stored(&ingest);
     }
-    paths.push("..env[?(@.name=='PASSWORD')].value");
+    paths.push("..env[?(@.name=='LOGIN')].value");
     let ingest = ingest("", "things", &IngestRules { stored_prunings, ..redacting(&paths) });
     assert!(!ingest.object(source("1").as_bytes()).unwrap().body().contains("sesame"));
 }

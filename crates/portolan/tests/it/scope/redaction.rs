@@ -28,9 +28,9 @@ fn no_credential_reaches_the_store_or_an_answer() {
 fn a_further_path_is_scrubbed_from_objects_history_and_dictionaries() {
     // Enough is logged for the ConfigMaps to get a dictionary, which learns the password that they all have.
     let objects = |round: u32| {
-        let value = |index| format!("password=sesame-sesame {}", format!("{round} {index} ").repeat(150));
+        let value = |index| format!("login=sesame-sesame {}", format!("{round} {index} ").repeat(150));
         let mut objects: Vec<_> = (0..300).map(|index| config_map(&format!("map-{index}"), &value(index))).collect();
-        let env = json!([{"name": "PASSWORD", "value": format!("sesame-{round}")}]);
+        let env = json!([{"name": "LOGIN", "value": format!("sesame-{round}")}]);
         objects.push(object("v1", "Pod", "web", json!({"spec": {"containers": [{"name": "main", "env": env}]}})));
         objects.push(object("example.com/v1", "Widget", "kept", json!({"data": {"value": "plain"}})));
         objects
