@@ -1,5 +1,6 @@
 //! A client that lists once, and from then on knows the fleet only by its watch, unless the store is replaced.
 
+use std::collections::BTreeSet;
 use std::io::BufRead;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -30,8 +31,8 @@ struct Watched {
     /// The revisions below this may have been lost with their store.
     lost_below: u64,
     may_go_back: bool,
-    /// Whether it has listed in this round.
-    has_listed: bool,
+    /// If it has listed in this round, the objects that have had an event since.
+    told_since_list: Option<BTreeSet<String>>,
 }
 
 impl Watcher {
@@ -45,7 +46,7 @@ impl Watcher {
         let answer = self.server.request("GET", &format!("{COLLECTIONS}/{EVERYTHING}")).try_send();
         let (list, mut copy) = (answer.ok().filter(|it| it.status == 200)?.json(), self.copy.lock().unwrap());
         copy.contents = elements(&list["items"]).iter().map(|it| contents::entry(it, text(&it["kind"]), "")).collect();
-        (copy.version, copy.has_listed) = (version(&list), true);
+        (copy.version, copy.told_since_list) = (version(&list), Some(BTreeSet::new()));
         Some(())
     }
 
@@ -58,7 +59,7 @@ impl Watcher {
     /// Versions go back in a round in which a cluster is restored.
     pub(super) fn begin_round(&self, may_go_back: bool) {
         let mut copy = self.copy.lock().unwrap();
-        (copy.may_go_back, copy.has_listed) = (may_go_back, false);
+        (copy.may_go_back, copy.told_since_list) = (may_go_back, None);
     }
 
     pub(super) fn run(&self, is_over: &AtomicBool) {
@@ -106,6 +107,8 @@ impl Watched {
                 .extend((!is_passing).then(|| format!("{} {event} at {}", Timestamp::now(), self.version)));
         }
         let (key, state) = contents::entry(object, text(&object["kind"]), "");
+        // A list may be newer than its version, so an object's first event after it may take it back.
+        let is_first = self.told_since_list.as_mut().is_some_and(|told| told.insert(key.clone()));
         let known =
             if kind == "DELETED" { self.contents.remove(&key) } else { self.contents.insert(key, state.clone()) };
         let follows = match (kind, &known) {
@@ -113,9 +116,7 @@ impl Watched {
             ("MODIFIED", Some(known)) => state.version > known.version || (self.may_go_back && state != *known),
             _ => false,
         };
-        // A list may be newer than its version, and the watch then repeats what lies between.
-        let follows = follows || self.has_listed;
-        self.wrongs.extend((!follows).then(|| format!("{} {event} after {known:?}", Timestamp::now())));
+        self.wrongs.extend((!follows && !is_first).then(|| format!("{} {event} after {known:?}", Timestamp::now())));
         (self.version, self.events) = (version(object), self.events + 1);
     }
 }
@@ -127,7 +128,7 @@ fn a_repeated_or_stale_event_and_an_expired_watch_are_wrongs() {
         json!({"type": kind, "object": {"kind": "Pod", "metadata": metadata, "code": 410}})
     };
     for (last, wrongs) in [("MODIFIED", 1), ("ADDED", 1), ("ERROR", 1), ("DELETED", 0)] {
-        let mut copy = Watched::default();
+        let mut copy = Watched { told_since_list: Some(BTreeSet::new()), ..Watched::default() };
         [event("ADDED", "1"), event("MODIFIED", "2"), event(last, "2")].iter().for_each(|event| copy.take(event));
         assert_eq!(copy.wrongs.len(), wrongs, "{last}");
     }
