@@ -44,7 +44,7 @@ pub struct ClusterLimits {
     pub quiet_time: Duration,
     /// How often discovery is repeated when no CRD or APIService prompts it.
     pub discovery_interval: Duration,
-    /// How often a forbidden type is tried again.
+    /// How often a type that stays forbidden is tried again.
     pub rights_interval: Duration,
     /// How often each type is compared with the cluster.
     pub recheck_interval: Duration,

@@ -28,11 +28,11 @@ impl Informer {
     /// Runs until it is aborted.
     pub(crate) async fn run(connection: Arc<Connection>, permissions: Arc<Permissions>, copy: Arc<TypeCopy>) {
         let informer = Self { progress: TypeProgress::new(connection, copy), permissions };
-        let TypeProgress { connection, copy, .. } = &informer.progress;
+        let limits = &informer.progress.connection.context.limits;
         // A server that has just started refuses everyone for a moment, and a gateway may refuse a few requests. So a
-        // type that has been read before is soon tried again, and ever more slowly until it is watched.
-        let (soonest, slowest) = (connection.context.limits.health_interval, connection.context.limits.rights_interval);
-        let mut reviews = Backoff::new(if copy.has_baseline() { soonest } else { slowest }, slowest);
+        // type is soon tried again, and ever more slowly until it is watched.
+        let (soonest, slowest) = (limits.health_interval, limits.rights_interval);
+        let mut reviews = Backoff::new(soonest, slowest);
         loop {
             let mut reflector = Reflector::new(&informer.progress, String::new());
             let denial = reflector.run().await;

@@ -81,8 +81,10 @@ fn an_account_gets_the_types_and_namespaces_that_it_may_read_and_the_rest_is_nam
     assert!(rig.history().iter().filter(|change| change.contains(" w ")).eq(["created w (Baseline)"; 2].iter()));
     let checks = |proxy: &FaultProxy| proxy.count(|request| request.path == "/version");
     let earlier = checks(&proxy);
-    eventually("time passes", || checks(&proxy) > earlier + 3);
-    assert_eq!(proxy.count(|request| request.path.ends_with("/secrets") || request.path.ends_with("/nodes")), 2);
+    eventually("time passes", || checks(&proxy) > earlier + 12);
+    // The pauses between tries start at the time between checks, and double.
+    let tries = ["/secrets", "/nodes"].map(|path| proxy.count(|request| request.path.ends_with(path)));
+    assert!(tries.iter().all(|&count| count as u32 <= 3 + checks(&proxy).ilog2()), "{tries:?}");
 
     rig.stop();
     widgets.create_in("limited-b", "late", json!({}));

@@ -48,6 +48,18 @@ fn a_type_that_a_gateway_forbids_twice_in_a_row_is_soon_watched_again() {
 
 #[test]
 #[ignore = "needs a control plane: run `cargo xtask test`"]
+fn a_type_whose_very_first_list_is_forbidden_is_soon_listed_again() {
+    let (widgets, proxy) = (Widgets::with("starting", 1), FaultProxy::start(plane()));
+    let mut rig = Rig::new(&widgets.name);
+    rig.context.limits.rights_interval = Duration::from_secs(3600);
+    let refusal = proxy.once(is_list, Fault::respond(403, &[("content-type", "text/html")], "<h1>Blocked</h1>"));
+    rig.start(&[proxy.context(MAIN)]);
+    rig.wait_for_type(&widgets.name, |state| *state == TypeState::Synced);
+    assert_eq!(refusal.hits(), 1);
+}
+
+#[test]
+#[ignore = "needs a control plane: run `cargo xtask test`"]
 fn a_gateway_that_agrees_to_http2_and_then_refuses_it_gets_http1() {
     let (widgets, proxy) = (Widgets::with("downgrade", 1), FaultProxy::start(plane()));
     let refusals = proxy.always(|_| true, Fault::RefuseHttp2);
