@@ -28,7 +28,9 @@ const COMPARED_MINUTES: usize = 5;
 pub(super) fn an_hour(Alone { binary, apps, report, .. }: &mut Alone) -> Result<()> {
     let source = StandardCluster::record(*apps)?;
     let replay = Replay::start(&source.recording, CLUSTERS)?;
-    let server = replay.portolan(binary).args(["--resources", &type_names(), "--history-age", "15m"]).start();
+    // A replayed list has none of the changes, so a recheck would take the cluster for a restored one.
+    let flags = ["--resources", &type_names(), "--history-age=15m", "--recheck-interval=24h"];
+    let server = replay.portolan(binary).args(flags).start();
     let has_all = || Ok(has_counts(&server, &source.counts(&replay)));
     wait_until("Portolan has every object", has_all)?;
     let start = Instant::now();
