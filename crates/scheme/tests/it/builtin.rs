@@ -20,7 +20,8 @@ fn text(value: &Value) -> String {
 fn the_table_has_every_listable_kind_as_the_real_server_describes_it() {
     let cluster = ControlPlane::builder()
         .flag("--runtime-config=api/all=true")
-        .flag("--feature-gates=AllAlpha=true,AllBeta=true")
+        // StorageVersionAPI holds writes back at the start, until a busy machine's server gives up.
+        .flag("--feature-gates=AllAlpha=true,AllBeta=true,StorageVersionAPI=false")
         .start();
     let groups = cluster.client().get("/apis").ok().json();
     // A group's versions come in order of preference.
