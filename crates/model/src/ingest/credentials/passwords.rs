@@ -39,9 +39,9 @@ pub(super) fn is_name(name: &str) -> bool {
     ENDINGS.iter().any(ends_in) && !OTHER_ENDINGS.iter().any(ends_in)
 }
 
-/// False for a reference to a password, one that Sealed Secrets or SOPS encrypted, a switch, or YAML's own signs.
+/// False for a reference to a password, one that Sealed Secrets or SOPS encrypted, a switch, or nothing.
 pub(super) fn is_value(value: &str) -> bool {
-    const WORDS: [&str; 11] = ["", "true", "false", "yes", "no", "null", "{}", "|", "|-", ">", ">-"];
+    const WORDS: [&str; 7] = ["", "true", "false", "yes", "no", "null", "{}"];
     const SHORTEST_SEALED: usize = 680;
     let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     !(WORDS.iter().any(|word| word.eq_ignore_ascii_case(value))
@@ -117,7 +117,25 @@ fn value_after(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     let (value, ends) = if quote.is_some() { (&value[1..], quote.as_slice()) } else { (value, ends) };
     let length = value.find(|next| ends.contains(&next) || matches!(next, '\r' | '\n')).unwrap_or(value.len());
     let start = text.len() - value.len();
-    Some(start..start + length)
+    let is_block = ends.is_empty() && ["|", "|-", "|+", ">", ">-", ">+"].contains(&value[..length].trim_end());
+    Some(start..if is_block { block_end(text, start + length) } else { start + length })
+}
+
+/// Of the YAML block scalar whose header ends at `at`. Its first line says how far all are indented.
+fn block_end(text: &str, at: usize) -> usize {
+    let indent = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let header = indent(text[..at].rsplit('\n').next().unwrap_or_default());
+    let (mut end, mut next, mut first) = (at, at, None);
+    for line in text[at..].split_inclusive('\n') {
+        if !line.trim().is_empty() {
+            if indent(line) <= header || indent(line) < *first.get_or_insert(indent(line)) {
+                break;
+            }
+            end = next + line.trim_end().len();
+        }
+        next += line.len();
+    }
+    end
 }
 
 /// Between the user and the host.
