@@ -339,6 +339,37 @@ fn the_past_has_its_own_findings_and_each_says_what_changed_before_it() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL"]
+fn a_slow_history_leaves_a_change_unknown_and_loses_no_finding() {
+    // More deletions than one read of the log takes.
+    let names = Vec::from_iter((0..200).map(|number| format!("settings-{number}")));
+    let readers = Vec::from_iter(names.iter().map(|name| {
+        let spec = json!({"volumes": [{"name": "settings", "configMap": {"name": name}}]});
+        object("apps/v1", "Deployment", name, json!({"spec": {"template": {"spec": spec}}}))
+    }));
+    let kept = [readers, vec![config_map("other", "")]].concat();
+    let lost = Vec::from_iter(names.iter().map(|name| config_map(name, "")));
+    let database = DatabaseServer::shared(Database::Postgres);
+    let url = database.create_database();
+    let builder = Portolan::builder(PROGRAM).args(["--storage", &url]);
+    let fleet = Snapshots::start_with(builder, &[("east", &[&kept[..], &lost].concat())]);
+    fleet.replace("east", &kept);
+    let explained_and_unknown = || {
+        let list = findings(fleet.server.client(), &[("check", "broken-reference")]);
+        let count = |member| elements(&list["items"]).iter().filter(|finding| !finding[member].is_null()).count();
+        (count("changed"), count("changeUnknown"))
+    };
+    eventually("every loss is explained", || explained_and_unknown() == (names.len(), 0));
+
+    // Each transaction that reads the log now lasts longer than findings wait.
+    let slowed = "CREATE VIEW changes AS SELECT * FROM quick WHERE (SELECT pg_sleep_until(now() + '0.5s') IS NOT NULL)";
+    database.run(&url, &format!("ALTER TABLE changes RENAME TO quick; {slowed}"));
+    let (explained, unknown) = explained_and_unknown();
+    assert!(explained > 0 && unknown > 0 && explained + unknown == names.len(), "{explained} and {unknown}");
+    assert_has(&run(&fleet.server, &["findings"]).0, &["changed: not known, as the history is long"]);
+}
+
+#[test]
 fn a_finding_tells_nothing_of_what_its_reader_cannot_see() {
     let folder = Folder::create();
     let builder = Portolan::builder(PROGRAM).args(["--token-auth-file"]).args([folder.write("tokens", "ana,ana,1\n")]);
