@@ -11,7 +11,6 @@ use rmcp::model::JsonObject;
 use serde_json::{Value, json};
 
 use crate::mistakes::nearest;
-use crate::tools::Tool;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Shape {
@@ -69,29 +68,33 @@ impl Shape {
 }
 
 pub(crate) struct Arguments {
-    tool: &'static Tool,
+    tool: &'static str,
+    filters: Vec<&'static Argument>,
     values: BTreeMap<&'static str, Vec<String>>,
 }
 
 impl Arguments {
-    pub(crate) fn parse(tool: &'static Tool, given: JsonObject) -> Result<Self, ApiError> {
+    pub(crate) fn parse(
+        tool: &'static str,
+        filters: Vec<&'static Argument>,
+        own: &'static [Argument],
+        given: JsonObject,
+    ) -> Result<Self, ApiError> {
+        let taken = || filters.iter().copied().chain(own);
         let mut values = BTreeMap::<_, Vec<_>>::new();
         for (name, value) in given {
             let name = name.replace('-', "_");
-            let Some(argument) = tool.arguments().find(|each| each.name == name) else {
-                let names = Vec::from_iter(tool.arguments().map(|each| each.name));
+            let Some(argument) = taken().find(|each| each.name == name) else {
+                let names = Vec::from_iter(taken().map(|each| each.name));
                 let near = nearest(&name, names.iter().copied());
                 let (name, all) = (cut(&name, 80), names.join(", "));
-                return Err(ApiError::bad_request(format!(
-                    "{} has no argument {name:?}{near}; it takes {all}",
-                    tool.name
-                )));
+                return Err(ApiError::bad_request(format!("{tool} has no argument {name:?}{near}; it takes {all}")));
             };
             let texts =
                 argument.shape.read(value).map_err(|way_out| ApiError::bad_request(format!("{name}: {way_out}")));
             values.entry(argument.name).or_default().extend(texts?);
         }
-        Ok(Self { tool, values })
+        Ok(Self { tool, filters, values })
     }
 
     pub(crate) fn all(&self, name: &str) -> &[String] {
@@ -120,11 +123,11 @@ impl Arguments {
 
     pub(crate) fn filters(&self) -> Result<Filters, ApiError> {
         let mut line = Vec::new();
-        for Argument { name, .. } in self.tool.filters().filter(|each| each.name != "kinds") {
+        for Argument { name, .. } in self.filters.iter().filter(|each| each.name != "kinds") {
             line.extend(self.all(name).iter().map(|value| format!("--{}={value}", name.replace('_', "-"))));
         }
         line.extend(self.text("kinds").into_iter().flat_map(|kinds| ["--".to_owned(), kinds]));
-        let command = Filters::augment_args(clap::Command::new(self.tool.name).no_binary_name(true));
+        let command = Filters::augment_args(clap::Command::new(self.tool).no_binary_name(true));
         command.try_get_matches_from(line).and_then(|matches| Filters::from_arg_matches(&matches)).map_err(|error| {
             // What follows is about the use of a command.
             let text = error.to_string();

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod asker;
+mod existence;
 mod gate;
 mod mistakes;
 mod page;

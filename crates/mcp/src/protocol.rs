@@ -22,11 +22,10 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{mpsc, oneshot};
 
-use crate::arguments::Arguments;
+use crate::Gate;
 use crate::asker::Asker;
 use crate::text::{self, MOST_BYTES};
-use crate::tools::{self, Outcome, Tool};
-use crate::{Gate, mistakes};
+use crate::tools::{self, Outcome, Tool, respelling};
 
 const LARGEST_MESSAGE: usize = 64 << 10;
 /// The SDK makes several trees of a message.
@@ -73,11 +72,11 @@ impl Endpoint<'_> {
                 Err(error) => Err(error),
             };
             warnings.extend(outcome.as_ref().err().into_iter().flat_map(|error| error.warnings.clone()));
-            let warnings = Vec::from_iter(warnings.iter().map(|each| mistakes::in_our_words(each)));
+            let warnings = Vec::from_iter(warnings.iter().map(|each| respelling::in_our_words(each)));
             _ = result.send(match outcome {
                 Ok(text) => CallToolResult::success(vec![ContentBlock::text(text.with(&warnings))]),
                 Err(error) => {
-                    let text = text::failure(&mistakes::message(&error)).with(&warnings);
+                    let text = text::failure(&respelling::message(&error)).with(&warnings);
                     CallToolResult::error(vec![ContentBlock::text(text)])
                 }
             });
@@ -91,7 +90,7 @@ impl Endpoint<'_> {
         let mut asker = Asker::new(self);
         let deadline = asker.deadline;
         let work = async {
-            let arguments = Arguments::parse(tool, given)?;
+            let arguments = tool.parse(given)?;
             asker.withholds = self.fleet.may_hold_secret_values().await?;
             let outcome = (tool.run)(&asker, &arguments).await;
             self.allowance.check()?;

@@ -9,7 +9,7 @@ use portolan_wording::changes::{consequences, describe_field, sync, title, verb}
 use super::{LIMIT, OFFSET, Outcome, RANGE, SELECTORS, Tool};
 use crate::arguments::{Argument, Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request};
-use crate::mistakes::check_names;
+use crate::existence::check_names;
 use crate::page::{Page, Total};
 use crate::text::Line;
 

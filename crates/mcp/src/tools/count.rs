@@ -7,7 +7,8 @@ use portolan_wording::{QUERY_PATH, counts};
 use super::{AT, LIMIT, OFFSET, Outcome, RANGE, SELECTORS, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request};
-use crate::mistakes::{check_names, mistake};
+use crate::existence::check_names;
+use crate::mistakes::mistake;
 use crate::page::Page;
 use crate::text::{Line, Text};
 

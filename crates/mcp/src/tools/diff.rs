@@ -10,7 +10,7 @@ use super::changes::{STATUS, field_lines};
 use super::{AT, LIMIT, OFFSET, Outcome, SELECTORS, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request};
-use crate::mistakes::check_names;
+use crate::existence::check_names;
 use crate::page::{Page, Total};
 use crate::text::Line;
 

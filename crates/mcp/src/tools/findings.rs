@@ -9,7 +9,7 @@ use portolan_wording::{QUERY_PATH, findings as words};
 use super::{AT, LIMIT, OFFSET, Outcome, RANGE, SELECTORS, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request};
-use crate::mistakes::check_names;
+use crate::existence::check_names;
 use crate::page::Page;
 use crate::text::Line;
 

@@ -12,7 +12,7 @@ use portolan_wording::{Request, Selection};
 use super::{AT, CLUSTER, KINDS, NAMESPACE, OFFSET, Outcome, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, segment, type_path};
-use crate::mistakes::{check_names, is_plain};
+use crate::existence::{check_names, is_plain};
 use crate::page::{MOST_ENTRIES, Page, Total};
 use crate::text::Line;
 

@@ -8,6 +8,7 @@ mod findings;
 mod get;
 mod logs;
 mod related;
+pub(crate) mod respelling;
 mod search;
 
 use futures_util::future::BoxFuture;
@@ -81,12 +82,16 @@ pub(crate) fn offered(has_logs: bool) -> impl Iterator<Item = &'static Tool> {
 }
 
 impl Tool {
-    pub(crate) fn filters(&self) -> impl Iterator<Item = &'static Argument> + use<> {
+    fn filters(&self) -> impl Iterator<Item = &'static Argument> + use<> {
         self.filters.iter().copied().flatten()
     }
 
-    pub(crate) fn arguments(&self) -> impl Iterator<Item = &'static Argument> + use<> {
+    fn arguments(&self) -> impl Iterator<Item = &'static Argument> + use<> {
         self.filters().chain(self.own)
+    }
+
+    pub(crate) fn parse(&self, given: JsonObject) -> Result<Arguments, ApiError> {
+        Arguments::parse(self.name, self.filters().collect(), self.own, given)
     }
 
     pub(crate) fn definition(&self) -> rmcp::model::Tool {

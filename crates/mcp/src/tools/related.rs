@@ -9,7 +9,8 @@ use portolan_wording::{QUERY_PATH, Selection};
 use super::{AT, CLUSTER, KINDS, NAMESPACE, OFFSET, Outcome, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request};
-use crate::mistakes::{check_names, mistake};
+use crate::existence::check_names;
+use crate::mistakes::mistake;
 use crate::page::{Page, Total};
 use crate::text::{Line, Text};
 

@@ -10,7 +10,7 @@ use portolan_wording::{ANY_PATH, QUERY_PATH, Request, order_parameter};
 use super::{AT, LIMIT, OFFSET, Outcome, RANGE, SELECTORS, Tool};
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, ensure_one_request, type_path};
-use crate::mistakes::check_names;
+use crate::existence::check_names;
 use crate::page::{Page, Total};
 use crate::text::Line;
 

@@ -14,11 +14,13 @@ use portolan_wording::Request;
 use portolan_wording::logs::{narrow_to_pods, with_logs};
 use tokio::time::{Instant, timeout_at};
 
+use super::respelling::message;
 use super::{LIMIT, OFFSET, Outcome, RANGE, SELECTORS, Tool};
 use crate::Permit;
 use crate::arguments::{Arguments, Shape};
 use crate::asker::{Asker, segment};
-use crate::mistakes::{check_names, message, mistake};
+use crate::existence::check_names;
+use crate::mistakes::mistake;
 use crate::page::{Page, Total};
 use crate::text::{DATA_BYTES, Line, Text};
 use excerpt::{Excerpt, Window};
