@@ -1,13 +1,13 @@
 //! Makes an error of a name that nothing has, which would otherwise pass for an empty answer.
 
 use anyhow::{Result, bail, ensure};
+use portolan_api::Counts;
 use portolan_model::Json;
 use portolan_query::join_names;
-use portolan_wording::Kind;
+use portolan_wording::{Kind, Owner, Selection};
 
-use super::api::{Client, OnWarning, QUERY_PATH, Request};
+use super::api::{Client, OnWarning, QUERY_PATH, Request, decode};
 use super::failure::Failure;
-use super::selection::{Owner, Selection, values_of};
 
 /// `missing` is from [`describe`].
 pub(super) fn ensure_none(missing: &[String]) -> Result<()> {
@@ -28,6 +28,13 @@ pub(super) fn unmatched(client: &Client, selection: &Selection<'_>, kinds: &[Kin
         missing.extend(unseen.map(|name| describe(kind, name)));
     }
     Ok(missing)
+}
+
+/// The values that `field` has among the selected objects of one kind.
+pub(super) fn values_of(client: &Client, selection: &Selection<'_>, kind: &Kind, field: &str) -> Result<Vec<String>> {
+    let request = selection.across(format!("{QUERY_PATH}/counts"), std::slice::from_ref(kind));
+    let counts: Counts = decode(&client.document(&request.with("by", field))?)?;
+    Ok(counts.groups.into_iter().flat_map(|group| group.keys).flatten().map(String::from).collect())
 }
 
 /// Fails for a cluster that is neither in the fleet nor in its history.

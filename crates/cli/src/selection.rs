@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use portolan_api::Counts;
-use portolan_wording::{Conditions, Filters, Kind, Types};
-pub(super) use portolan_wording::{Owner, Selection, time};
+use portolan_wording::{Conditions, Filters, Types};
+pub(super) use portolan_wording::{Selection, time};
 
-use super::api::{Client, QUERY_PATH, Request, decode};
+use super::api::{Client, Request};
 use super::{discovery, existence, warnings};
 
 #[derive(clap::Args)]
@@ -41,11 +40,4 @@ impl SelectionArguments<Conditions> {
         existence::ensure_owner_ever_known(client, &selection)?;
         Ok(selection.filter(path, &[]))
     }
-}
-
-/// The values that `field` has among the selected objects of one kind.
-pub(super) fn values_of(client: &Client, selection: &Selection<'_>, kind: &Kind, field: &str) -> Result<Vec<String>> {
-    let request = selection.across(format!("{QUERY_PATH}/counts"), std::slice::from_ref(kind));
-    let counts: Counts = decode(&client.document(&request.with("by", field))?)?;
-    Ok(counts.groups.into_iter().flat_map(|group| group.keys).flatten().map(String::from).collect())
 }

@@ -13,7 +13,7 @@ use portolan_wording::{ANY_PATH, Kind, order_parameter};
 
 use super::api::{Client, QUERY_PATH, Request, ServerArguments};
 use super::output::{self, Format, OutputArguments, Printer, object_printer, print};
-use super::selection::{Selection, SelectionArguments, values_of};
+use super::selection::{Selection, SelectionArguments};
 use super::{existence, warnings};
 use crate::terminal::say;
 use tables::{LabelArguments, Layout};
@@ -185,7 +185,7 @@ impl SearchArguments {
             return Ok(Some(only));
         }
         if !self.watch {
-            let found = values_of(client, selection, kind, "version")?;
+            let found = existence::values_of(client, selection, kind, "version")?;
             match Vec::from_iter(kind.versions.iter().filter(|each| found.contains(&each.version)))[..] {
                 [] => return Ok(None),
                 [only] => return Ok(Some(only)),

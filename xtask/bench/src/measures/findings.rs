@@ -6,12 +6,11 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use portolan_testkit::Client;
+use portolan_testkit::{Client, Portolan};
 use serde_json::json;
 
 use super::{
     asking::{Question, Timings},
-    million::Synced,
     searches::ROUNDS,
 };
 use crate::{
@@ -55,8 +54,8 @@ pub(super) fn of_the_standard_fleet(bench: &mut Bench) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn at_a_million(fleet: &Synced<'_>, report: &mut Report) -> Result<()> {
-    let (client, start) = (fleet.server.client(), Instant::now());
+pub(super) fn at_a_million(server: &Portolan, report: &mut Report) -> Result<()> {
+    let (client, start) = (server.client(), Instant::now());
     client.get(FINDINGS).ok();
     report.add(
         "**Findings.** The first answer, with the graphs built",
@@ -65,7 +64,7 @@ pub(super) fn at_a_million(fleet: &Synced<'_>, report: &mut Report) -> Result<()
         Target::None,
     );
     time_all(client, report, 1000.0)?;
-    report.add("– memory afterwards", "MB", &[usage::resident_mb(&[fleet.server.pid()])?], Target::None);
+    report.add("– memory afterwards", "MB", &[usage::resident_mb(&[server.pid()])?], Target::None);
     Ok(())
 }
 

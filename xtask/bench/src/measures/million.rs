@@ -67,7 +67,7 @@ pub(super) fn against_a_tenth(Alone { binary, apps, report, .. }: &mut Alone) ->
     large.absorb_changes(report)?;
     let without_findings = large.cpu_of_changes()?;
     large.check_references(report)?;
-    findings::at_a_million(&large, report)?;
+    findings::at_a_million(&large.server, report)?;
     let more = 100.0 * (large.cpu_of_changes()? / without_findings - 1.0);
     report.add("– the CPU time that keeping them up adds to changes", "%", &[more], findings::A_TENTH);
     large.do_jobs(report)?;
