@@ -7,6 +7,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::checkpointer::Checkpointer;
+use super::lock::Lock;
 use super::{CHECK_THE_FOLDER, SCHEMA, SqliteConnection};
 use crate::database::format;
 use crate::error::damaged;
@@ -19,7 +20,7 @@ pub(super) struct DatabaseFile {
     pub(super) path: PathBuf,
     write_ahead_log: PathBuf,
     pub(super) checkpointer: Checkpointer,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl DatabaseFile {
@@ -32,7 +33,7 @@ impl DatabaseFile {
         }
         let real_path = path.canonicalize().map_err(failed)?;
         let lock = create_private(&beside(&real_path, ".lock")).map_err(failed)?;
-        lock.try_lock().map_err(|error| match error {
+        let lock = Lock::take(lock).map_err(|error| match error {
             TryLockError::WouldBlock => StoreError::Locked(path.to_owned()),
             TryLockError::Error(cause) => failed(cause),
         })?;

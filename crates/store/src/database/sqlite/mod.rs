@@ -3,6 +3,7 @@
 mod checkpointer;
 mod confined;
 mod file;
+mod lock;
 mod resources_view;
 
 use std::path::Path;
